@@ -1,0 +1,8 @@
+//! Small things that every other module needs and that know nothing of the larynx.
+
+pub mod error;
+pub mod grid;
+pub mod number;
+pub mod simd;
+pub mod stats;
+pub mod table;

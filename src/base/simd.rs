@@ -1,0 +1,70 @@
+//! Eight-lane arithmetic that gives the same bits on every platform.
+//!
+//! `wide`'s own `exp` and `reduce_add` fuse or reorder operations to suit the processor. A particle
+//! filter turns a last-bit difference into another set of survivors, so these do neither.
+
+pub use wide::f32x8 as Lanes;
+use wide::i32x8;
+
+pub const LANES: usize = 8;
+
+/// Exponents are raised to this, so that products of results stay clear of slow subnormals.
+const LOWEST_EXPONENT: f32 = -60.0;
+
+/// eˣ for x from −60 to 80, with a relative error under 10⁻⁵.
+#[inline(always)]
+pub fn exp(x: Lanes) -> Lanes {
+    // Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    let x = x.fast_max(Lanes::splat(LOWEST_EXPONENT));
+    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
+    let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
+    let series =
+        ((((r * (1.0 / 120.0) + 1.0 / 24.0) * r + 1.0 / 6.0) * r + 0.5) * r + 1.0) * r + 1.0;
+    let power_of_two: i32x8 = bytemuck::cast::<_, i32x8>(rounded) << 23;
+    bytemuck::cast(bytemuck::cast::<_, i32x8>(series) + power_of_two)
+}
+
+#[inline(always)]
+pub fn sum(lanes: Lanes) -> f32 {
+    let [a, b, c, d, e, f, g, h] = lanes.to_array();
+    ((a + e) + (b + f)) + ((c + g) + (d + h))
+}
+
+#[inline(always)]
+pub fn positive_part(x: Lanes) -> Lanes {
+    x.fast_max(Lanes::ZERO)
+}
+
+#[inline(always)]
+pub fn from_fn(lane: impl FnMut(usize) -> f32) -> Lanes {
+    Lanes::from_array(std::array::from_fn(lane))
+}
+
+pub fn dot(a: &[f32], b: &[f32]) -> f32 {
+    let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let products =
+        a_lanes.iter().zip(b_lanes).map(|(&a, &b)| Lanes::from_array(a) * Lanes::from_array(b));
+    let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum();
+    sum(products.fold(Lanes::ZERO, |total, product| total + product)) + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_is_accurate_over_its_range() {
+        for step in -6000..8000 {
+            let x = step as f32 / 100.0;
+            let ratio = f64::from(exp(Lanes::splat(x)).to_array()[3]) / libm::exp(x.into());
+            assert!((ratio - 1.0).abs() < 1e-5, "exp({x}) is off by {ratio}");
+        }
+    }
+
+    #[test]
+    fn dot_includes_what_does_not_fill_the_lanes() {
+        let series: Vec<f32> = (1..=11).map(|k| k as f32).collect();
+        assert_eq!(dot(&series, &series), 506.0);
+    }
+}

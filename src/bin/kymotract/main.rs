@@ -1,0 +1,40 @@
+//! The command line: the page's analysis, for files on disk and for batches.
+
+mod ffmpeg;
+mod folds;
+mod output;
+mod simulate;
+mod summary;
+mod svg;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// Fits a biomechanical model of the vocal folds to high-speed laryngeal video.
+#[derive(Parser)]
+#[command(name = "kymotract", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Folds(folds::Arguments),
+    Simulate(simulate::Arguments),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Folds(arguments) => folds::run(&arguments),
+        Command::Simulate(arguments) => simulate::run(&arguments),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

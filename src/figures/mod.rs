@@ -1,0 +1,68 @@
+//! Results → plots, on any of plotters' drawing backends.
+//!
+//! The kymogram's picture is not drawn through the backend, which would take a call for each pixel.
+//! [`KymogramFigure::raster`] gives it, to be laid under the plot.
+
+mod kymogram;
+mod plot;
+mod raster;
+mod theme;
+mod traces;
+
+use std::ops::Range;
+
+pub use kymogram::{KymogramFigure, Layer, Layers};
+pub use plot::{Area, Drawn, UNITS_PER_PX};
+pub use raster::Raster;
+pub use theme::Theme;
+pub use traces::{draw_flow, draw_parameter};
+
+use crate::job::Analysis;
+use crate::project::Calibration;
+
+/// The most cycles that a first view of the kymogram shows.
+const FIRST_VIEW_CYCLES: f64 = 12.0;
+
+/// What every figure is drawn from.
+#[derive(Clone)]
+pub struct Scene<'a> {
+    pub analysis: &'a Analysis,
+    pub calibration: Calibration,
+    pub theme: Theme,
+    /// In analysed frames. Frame k covers k − ½ to k + ½.
+    pub view: Range<f64>,
+    pub size_px: [f64; 2],
+}
+
+pub fn whole_view(analysis: &Analysis) -> Range<f64> {
+    -0.5..analysis.cues.edges_px.len() as f64 - 0.5
+}
+
+/// Few enough cycles to see their edges, after lock-in where there is room.
+pub fn first_view(analysis: &Analysis) -> Range<f64> {
+    let whole = whole_view(analysis);
+    let span =
+        (FIRST_VIEW_CYCLES / analysis.cues.f0_cycles_per_frame()).min(whole.end - whole.start);
+    let first = analysis
+        .fit
+        .scored(&analysis.cues)
+        .next()
+        .map(|(cycle, _)| cycle)
+        .or(analysis.cues.cycles().next());
+    let start = first.map_or(0.0, |cycle| cycle.frames.start as f64 - 0.5).min(whole.end - span);
+    start..start + span
+}
+
+impl Scene<'_> {
+    /// The frames in view, and one more on each side so that lines run to the border.
+    fn frames(&self) -> Range<usize> {
+        let count = self.analysis.cues.edges_px.len();
+        (self.view.start.max(0.0) as usize).min(count)..(self.view.end as usize + 2).min(count)
+    }
+
+    /// Whether cycles are wide enough on screen for dots and dashes to be told apart.
+    fn shows_detail(&self) -> bool {
+        let cycles = (self.view.end - self.view.start) * self.analysis.cues.f0_cycles_per_frame();
+        Area::within(self.size_px).width >= 14.0 * cycles
+    }
+}

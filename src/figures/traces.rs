@@ -1,0 +1,100 @@
+//! The fitted parameters and the glottal flow against time, with their 90% bands.
+
+use plotters::style::{Color, RGBColor};
+use plotters_backend::DrawingBackend;
+
+use super::Scene;
+use super::plot::{Drawn, Key, Plot, Stroke};
+use crate::base::stats::{largest, smallest};
+use crate::folds::{FrameFit, Interval, Parameter};
+use crate::kymogram::Side;
+
+/// The unbroken runs of fitted frames in view.
+pub(super) fn fitted_runs<'a>(scene: &Scene<'a>) -> Vec<Vec<(usize, &'a FrameFit)>> {
+    let frames = &scene.analysis.fit.frames;
+    let fitted: Vec<_> =
+        scene.frames().filter_map(|frame| Some((frame, frames[frame].as_ref()?))).collect();
+    fitted.chunk_by(|a, b| a.0 + 1 == b.0).map(<[_]>::to_vec).collect()
+}
+
+/// Flow has no absolute scale, so it is shown against its own peak.
+pub fn draw_flow<B: DrawingBackend>(backend: &mut B, scene: &Scene) -> Drawn<B> {
+    let flows = || scene.analysis.fit.frames.iter().flatten().map(|frame| frame.flow_px);
+    let [peak, top] =
+        [largest(flows().map(|flow| flow.estimate)), largest(flows().map(|flow| flow.high))]
+            .map(|px| f64::from(px.max(0.01)));
+    let plot = &mut Plot::new(backend, scene, -0.03 * top..1.03 * top);
+    plot.shade_lock_in(scene.theme.faint_ink.mix(0.1), None)?;
+    for run in fitted_runs(scene) {
+        draw_trace(
+            plot,
+            run.iter().map(|(frame, fit)| (*frame as f64, fit.flow_px)),
+            scene.theme.flow,
+        )?;
+    }
+    plot.finish("Glottal flow, inferred (share of its peak)", &[], 0.0, peak.recip())
+}
+
+pub fn draw_parameter<B: DrawingBackend>(
+    backend: &mut B,
+    scene: &Scene,
+    parameter: Parameter,
+) -> Drawn<B> {
+    let (cues, fits) = (&scene.analysis.cues, &scene.analysis.fit.cycles);
+    let intervals = || {
+        fits.iter()
+            .flat_map(|fit| fit.parameters[parameter as usize])
+            .map(|estimate| estimate.interval)
+    };
+    let (low, high) = (
+        f64::from(smallest(intervals().map(|i| i.low))),
+        f64::from(largest(intervals().map(|i| i.high))),
+    );
+    let margin = 0.05 * (high - low) + 0.01 * high;
+    let plot = &mut Plot::new(backend, scene, low - margin..high + margin);
+    plot.shade_lock_in(scene.theme.faint_ink.mix(0.1), None)?;
+    for side in Side::BOTH {
+        let mut fits = fits.iter();
+        for cycles in &cues.stretches {
+            let mut trace: Vec<(f64, Interval)> = (cycles.iter().zip(&mut fits))
+                .map(|(cycle, fit)| {
+                    let middle = (cycle.frames.start + cycle.frames.end - 1) as f64 / 2.0;
+                    (middle, fit.parameters[parameter as usize][side as usize].interval)
+                })
+                .collect();
+            trace.insert(0, (cycles[0].frames.start as f64 - 0.5, trace[0].1));
+            trace
+                .push((cycles[cycles.len() - 1].frames.end as f64 - 0.5, trace[trace.len() - 1].1));
+            draw_trace(plot, trace.into_iter(), scene.theme.sides[side as usize])?;
+        }
+    }
+    let (title, factor) = match (parameter, scene.calibration.capture_fps) {
+        (Parameter::Frequency, Some(fps)) => ("Frequency f (Hz)", fps),
+        (Parameter::Frequency, None) => ("f (cycles/frame)", 1.0),
+        (Parameter::Lag, _) => ("Lag τ (cycles)", 1.0),
+        (Parameter::UpperGain, _) => ("Upper gain ξ", 1.0),
+    };
+    let keys = Side::BOTH.map(|side| Key {
+        label: side.name(),
+        colour: scene.theme.sides[side as usize],
+        stroke: Stroke::Solid,
+    });
+    plot.finish(title, &keys, 0.0, factor)
+}
+
+fn draw_trace<B: DrawingBackend>(
+    plot: &mut Plot<B>,
+    trace: impl Iterator<Item = (f64, Interval)> + Clone,
+    colour: RGBColor,
+) -> Drawn<B> {
+    plot.band(
+        trace.clone().map(|(frame, value)| (frame, [value.low.into(), value.high.into()])),
+        colour.mix(0.16),
+    )?;
+    plot.line(
+        trace.map(|(frame, value)| (frame, value.estimate.into())),
+        colour.into(),
+        1.75,
+        Stroke::Solid,
+    )
+}

@@ -1,0 +1,11 @@
+//! The one path from files to a result, shared by the page's worker and the command line.
+//!
+//! Open a [`Recording`], then analyse it with [`Settings`] as often as they change.
+
+mod analysis;
+mod recording;
+mod settings;
+
+pub use analysis::{Analysis, Origin, Progress, Stage};
+pub use recording::Recording;
+pub use settings::{FrameRange, Settings};

@@ -1,0 +1,178 @@
+//! What the model is fitted to: each visible edge, classed as upper or lower. Section 3.2.
+
+use serde::{Deserialize, Serialize};
+
+use super::cycles::{Cycle, f0_cycles_per_frame, find_stretches};
+use crate::Result;
+use crate::base::stats::{largest, mean, smallest, weighted_mean};
+
+/// Edges are rounded to this, so that what was fitted can be written down exactly.
+const EDGE_STEP_PX: f32 = 0.125;
+/// The edge crossing is the centroid of the contour above this share of its peak.
+const CROSSING_SHARE: f32 = 0.8;
+/// Jitter from fewer cycles is mostly chance.
+const MIN_JITTER_CYCLES: usize = 10;
+
+/// The subject's.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub const BOTH: [Self; 2] = [Self::Left, Self::Right];
+
+    pub fn name(self) -> &'static str {
+        ["left", "right"][self as usize]
+    }
+}
+
+/// Which of a fold's edges the camera sees: the upper while it opens, the lower while it closes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Level {
+    Lower,
+    Upper,
+}
+
+impl Level {
+    pub const BOTH: [Self; 2] = [Self::Lower, Self::Upper];
+
+    pub fn name(self) -> &'static str {
+        ["lower", "upper"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cues {
+    /// Each frame's visible edges, outward from the midline.
+    pub edges_px: Vec<[f32; 2]>,
+    /// The class of each edge. `None` when the glottis is closed or does not vibrate.
+    pub classes: Vec<[Option<Level>; 2]>,
+    /// The cycles of each stretch of unbroken vibration.
+    pub stretches: Vec<Vec<Cycle>>,
+}
+
+impl Cues {
+    pub fn from_edges(edges_px: &[[f32; 2]]) -> Result<Self> {
+        let rounded = |px: f32| (px / EDGE_STEP_PX).round() * EDGE_STEP_PX + 0.0;
+        let edges_px: Vec<[f32; 2]> = edges_px.iter().map(|edges| edges.map(rounded)).collect();
+        let width_px: Vec<f32> = edges_px.iter().map(|[left, right]| left + right).collect();
+        let mut cues =
+            Self { classes: Vec::new(), stretches: find_stretches(&width_px)?, edges_px };
+        let mut classes = vec![[None; 2]; width_px.len()];
+        for cycle in cues.cycles() {
+            let crossings = Side::BOTH.map(|side| cues.crossing_frame(cycle, side));
+            for frame in cycle.frames.clone().filter(|&frame| cycle.is_open(width_px[frame])) {
+                let class = |crossing: f64| {
+                    if (frame as f64) < crossing { Level::Upper } else { Level::Lower }
+                };
+                classes[frame] = crossings.map(|crossing| Some(class(crossing)));
+            }
+        }
+        cues.classes = classes;
+        Ok(cues)
+    }
+
+    pub fn cycles(&self) -> impl Iterator<Item = &Cycle> + Clone {
+        self.stretches.iter().flatten()
+    }
+
+    pub fn whole_cycles(&self) -> impl Iterator<Item = &Cycle> + Clone {
+        self.cycles().filter(|cycle| cycle.is_whole)
+    }
+
+    fn edge_during(&self, cycle: &Cycle, side: Side) -> impl Iterator<Item = f32> {
+        self.edges_px[cycle.frames.clone()].iter().map(move |edges| edges[side as usize])
+    }
+
+    pub fn peak_px(&self, cycle: &Cycle, side: Side) -> f32 {
+        largest(self.edge_during(cycle, side))
+    }
+
+    /// When the lower edge comes out from under the upper: the paper's t_EC.
+    pub fn crossing_frame(&self, cycle: &Cycle, side: Side) -> f64 {
+        let (base, peak) = (smallest(self.edge_during(cycle, side)), self.peak_px(cycle, side));
+        let floor = base + CROSSING_SHARE * (peak - base);
+        let heights = self.edge_during(cycle, side).map(|px| f64::from(px - floor).max(0.0));
+        let middle = (cycle.frames.start + cycle.frames.end) as f64 / 2.0;
+        weighted_mean(cycle.frames.clone().map(|frame| frame as f64).zip(heights)).unwrap_or(middle)
+    }
+
+    pub fn f0_cycles_per_frame(&self) -> f64 {
+        f0_cycles_per_frame(self.cycles()).expect("cues hold at least one cycle")
+    }
+
+    /// From this fold's edge alone. `None` if it has no period of its own.
+    pub fn fold_f0_cycles_per_frame(&self, side: Side) -> Option<f64> {
+        let edge_px: Vec<f32> = self.edges_px.iter().map(|edges| edges[side as usize]).collect();
+        f0_cycles_per_frame(find_stretches(&edge_px).ok()?.iter().flatten())
+    }
+
+    pub fn open_quotient(&self) -> Option<f64> {
+        mean(self.whole_cycles().map(Cycle::open_quotient))
+    }
+
+    /// The mean change from one period to the next, as a percentage of the mean period.
+    pub fn jitter_percent(&self) -> Option<f64> {
+        let pairs = self.stretches.iter().flat_map(|cycles| cycles.windows(2));
+        let changes = pairs
+            .filter_map(|pair| Some((pair[1].interval_frames? - pair[0].interval_frames?).abs()));
+        let change = mean(changes).filter(|_| self.whole_cycles().count() >= MIN_JITTER_CYCLES)?;
+        Some(100.0 * change * self.f0_cycles_per_frame())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn half_sine(phase_cycles: f64) -> f32 {
+        (10.0 * libm::sin(std::f64::consts::TAU * phase_cycles)).max(0.0) as f32
+    }
+
+    #[test]
+    fn each_fold_shows_its_upper_edge_until_its_own_peak() {
+        let edges: Vec<[f32; 2]> = (0..400)
+            .map(|k| [10.5, 13.5].map(|delay| half_sine((k as f64 - delay) / 40.0)))
+            .collect();
+        let cues = Cues::from_edges(&edges).unwrap();
+        let cycle = cues.whole_cycles().next().unwrap();
+        assert_eq!(
+            Side::BOTH.map(|side| (cues.crossing_frame(cycle, side) * 10.0).round()),
+            [205.0, 235.0]
+        );
+        let (upper, lower) = (Some(Level::Upper), Some(Level::Lower));
+        let classes = [5, 15, 22, 28, 38].map(|frame| cues.classes[frame]);
+        assert_eq!(classes, [[None; 2], [upper; 2], [lower, upper], [lower; 2], [None; 2]]);
+    }
+
+    #[test]
+    fn a_periodic_voice_has_no_jitter_and_an_alternating_one_has_its_own() {
+        let periodic: Vec<[f32; 2]> =
+            (0..800).map(|k| [half_sine(k as f64 * 230.0 / 4000.0); 2]).collect();
+        assert!(Cues::from_edges(&periodic).unwrap().jitter_percent().unwrap() < 0.2);
+
+        // Every other pulse comes 0.25 frames late, so periods alternate by 0.5 in 25.
+        let late = |frame: usize| 0.25 * (frame / 25 % 2) as f64;
+        let uneven: Vec<[f32; 2]> =
+            (0..800).map(|k| [half_sine((k as f64 - 6.0 - late(k)) / 25.0); 2]).collect();
+        assert!((Cues::from_edges(&uneven).unwrap().jitter_percent().unwrap() - 2.0).abs() < 0.1);
+    }
+
+    #[test]
+    fn each_fold_has_its_own_frequency_or_none() {
+        let fold = |frame: usize, f0: f64| {
+            8.0 + 5.0 * libm::sin(std::f64::consts::TAU * f0 * frame as f64) as f32
+        };
+        let f0s = |right_f0: f64| {
+            let edges: Vec<[f32; 2]> =
+                (0..600).map(|k| [fold(k, 0.06), fold(k, right_f0)]).collect();
+            let cues = Cues::from_edges(&edges).unwrap();
+            Side::BOTH
+                .map(|side| cues.fold_f0_cycles_per_frame(side).map(|f0| (f0 * 1000.0).round()))
+        };
+        assert_eq!(f0s(0.068), [Some(60.0), Some(68.0)]);
+        assert_eq!(f0s(0.0), [Some(60.0), None]);
+    }
+}

@@ -1,0 +1,23 @@
+//! Kymogram → threshold → contours → cycles → trend → the edge cues that the model is fitted to.
+//!
+//! A kymogram here has a row for each frame. Its columns run from the subject's right to the
+//! subject's left. Pairs of values are `[left, right]`.
+
+mod band;
+mod contours;
+mod cues;
+mod cycles;
+mod edge_table;
+mod morphology;
+mod orientation;
+mod period;
+mod pulses;
+mod segmentation;
+mod threshold;
+mod trend;
+
+pub use cues::{Cues, Level, Side};
+pub use cycles::{Cycle, OPEN_SHARE};
+pub use edge_table::{EdgeTable, read_edge_table};
+pub use orientation::{TimeAxis, detect_time_axis};
+pub use segmentation::Segmentation;

@@ -1,0 +1,194 @@
+//! The report as people read it: rounded, with units and a line of explanation.
+
+use super::{FoldReport, Posterior, Report};
+use crate::base::number::significant;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Measure {
+    pub name: &'static str,
+    /// One, or the left fold's and the right fold's.
+    pub values: Vec<Value>,
+    pub unit: &'static str,
+    pub explanation: &'static str,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Value {
+    pub text: String,
+    /// The 90% credible interval, if the value is inferred.
+    pub interval: Option<String>,
+    pub is_unidentified: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeasureGroup {
+    pub title: &'static str,
+    pub is_per_fold: bool,
+    pub measures: Vec<Measure>,
+}
+
+pub fn measures(report: &Report) -> [MeasureGroup; 3] {
+    [
+        MeasureGroup { title: "Seen on the scan line", is_per_fold: false, measures: seen(report) },
+        MeasureGroup { title: "Each fold", is_per_fold: true, measures: per_fold(report) },
+        MeasureGroup { title: "The model's fit", is_per_fold: false, measures: of_fit(report) },
+    ]
+}
+
+fn seen(report: &Report) -> Vec<Measure> {
+    let (frequency_unit, length_unit) = units(report);
+    let f0 = report.f0_hz.or(Some(report.f0_cycles_per_frame));
+    vec![
+        single("F0", number(f0, 4), frequency_unit, "How often the glottis opens."),
+        single(
+            "Open quotient (ROP)",
+            ratio(report.rop),
+            "of a cycle",
+            "Time spent wider than 5% of the cycle's peak width.",
+        ),
+        single("Closed quotient (RCP)", ratio(report.rcp), "of a cycle", "The rest of the cycle."),
+        single(
+            "Jitter",
+            ratio(report.jitter_percent),
+            "%",
+            "Mean change from one period to the next.",
+        ),
+        single(
+            "Peak width",
+            number(report.peak_width_mm.or(report.peak_width_px), 3),
+            length_unit,
+            "The widest opening of a cycle, on average.",
+        ),
+        single(
+            "Whole cycles",
+            plain(Some(report.cycles.to_string())),
+            "",
+            "These measures are means over them.",
+        ),
+    ]
+}
+
+fn per_fold(report: &Report) -> Vec<Measure> {
+    let (frequency_unit, length_unit) = units(report);
+    let both = |name, value: fn(&FoldReport) -> Value, unit, explanation| Measure {
+        name,
+        values: report.folds().map(value).into(),
+        unit,
+        explanation,
+    };
+    let mut measures = vec![
+        both(
+            "F0",
+            |f| number(f.f0_hz.or(f.f0_cycles_per_frame), 4),
+            frequency_unit,
+            "From this fold's edge alone.",
+        ),
+        both(
+            "Peak",
+            |f| number(f.peak_mm.or(f.peak_px), 3),
+            length_unit,
+            "The visible edge's farthest reach from the midline.",
+        ),
+        both(
+            "Natural frequency f",
+            |f| inferred(f.natural_frequency_hz.unwrap_or(f.natural_frequency_cycles_per_frame), 3),
+            frequency_unit,
+            "Of the fold as a spring, without air.",
+        ),
+        both(
+            "Lag τ",
+            |f| inferred(f.lag_cycles, 2),
+            "cycles",
+            "How far the upper edge runs behind the lower.",
+        ),
+        both(
+            "Upper gain ξ",
+            |f| inferred(f.upper_gain, 2),
+            "ratio",
+            "The upper edge's amplitude over the lower edge's.",
+        ),
+        both(
+            "Crossing error (ECE)",
+            |f| ratio(f.ece),
+            "of open time",
+            "How far the model mistimes the fold's peak.",
+        ),
+    ];
+    if report.left.lag_ms.is_some() {
+        let lag_ms = |fold: &FoldReport| fold.lag_ms.map_or(plain(None), |lag| inferred(lag, 2));
+        measures.insert(4, both("Lag τ", lag_ms, "ms", "The same delay, in time."));
+    }
+    measures
+}
+
+fn of_fit(report: &Report) -> Vec<Measure> {
+    vec![
+        single(
+            "Edge error (ETE)",
+            number(report.ete, 3),
+            "of peak width",
+            "Four edges' RMS errors, summed. The paper reports 0.06 to 0.28.",
+        ),
+        single(
+            "Forecast ETE",
+            number(report.forecast_ete, 3),
+            "of peak width",
+            "The same, for each cycle as predicted before it was seen.",
+        ),
+        single(
+            "Model's RCP",
+            ratio(report.model_rcp),
+            "of a cycle",
+            "Time for which the best particle is closed.",
+        ),
+        single(
+            "Sub-phase d",
+            ratio(report.rcp_d),
+            "of closed time",
+            "Lower edges shut, upper edges still open.",
+        ),
+        single("Sub-phase e", ratio(report.rcp_e), "of closed time", "Both pairs of edges shut."),
+        single(
+            "Sub-phase f",
+            ratio(report.rcp_f),
+            "of closed time",
+            "Lower edges opening under shut upper edges.",
+        ),
+    ]
+}
+
+fn units(report: &Report) -> (&'static str, &'static str) {
+    (
+        report.calibration.capture_fps.map_or("cycles/frame", |_| "Hz"),
+        report.calibration.mm_per_px.map_or("px", |_| "mm"),
+    )
+}
+
+fn single(
+    name: &'static str,
+    value: Value,
+    unit: &'static str,
+    explanation: &'static str,
+) -> Measure {
+    Measure { name, values: vec![value], unit, explanation }
+}
+
+fn plain(text: Option<String>) -> Value {
+    Value { text: text.unwrap_or_else(|| "—".into()), interval: None, is_unidentified: false }
+}
+
+fn number(value: Option<f64>, digits: usize) -> Value {
+    plain(value.map(|value| significant(value, digits)))
+}
+
+fn ratio(value: Option<f64>) -> Value {
+    plain(value.map(|value| format!("{value:.2}")))
+}
+
+fn inferred(posterior: Posterior, digits: usize) -> Value {
+    let [text, low, high] =
+        [posterior.estimate, posterior.low, posterior.high].map(|v| significant(v.into(), digits));
+    Value {
+        text, interval: Some(format!("{low}–{high}")), is_unidentified: !posterior.identified
+    }
+}

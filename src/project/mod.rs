@@ -1,0 +1,12 @@
+//! What leaves the program: the report, its readable measures, and the tables.
+
+mod calibration;
+mod measures;
+mod notes;
+mod report;
+mod tables;
+
+pub use calibration::{Calibration, parse_capture_fps, parse_mm_per_px};
+pub use measures::{Measure, MeasureGroup, Value, measures};
+pub use report::{FoldReport, Posterior, Report};
+pub use tables::{cycles_csv, edges_csv};

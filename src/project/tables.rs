@@ -1,0 +1,217 @@
+//! `edges.csv` and `cycles.csv`. Cells hold only numbers, and are empty where nothing was measured.
+
+use std::fmt::Write;
+
+use super::Calibration;
+use crate::folds::scores::{Curves, closed_shares, edge_crossing_error, edge_tracking_error};
+use crate::folds::{CycleFit, Interval, Parameter};
+use crate::job::Analysis;
+use crate::kymogram::{Cycle, Level, Side};
+
+/// Each cell is given with its column's name, so the header cannot fall out of step with the rows.
+#[derive(Default)]
+struct Csv {
+    header: String,
+    rows: String,
+    has_header: bool,
+}
+
+impl Csv {
+    fn cell(&mut self, name: std::fmt::Arguments, value: Option<impl std::fmt::Display>) {
+        // Writing to a string cannot fail.
+        if !self.has_header {
+            let _ = write!(self.header, "{name},");
+        }
+        if let Some(value) = value {
+            let _ = write!(self.rows, "{value}");
+        }
+        self.rows.push(',');
+    }
+
+    fn number(&mut self, name: std::fmt::Arguments, value: Option<impl Into<f64>>) {
+        self.cell(name, value.map(|value| Millionths(value.into())));
+    }
+
+    fn interval(&mut self, name: std::fmt::Arguments, unit: &str, interval: Option<Interval>) {
+        self.number(format_args!("{name}{unit}"), interval.map(|i| i.estimate));
+        self.number(format_args!("{name}_low{unit}"), interval.map(|i| i.low));
+        self.number(format_args!("{name}_high{unit}"), interval.map(|i| i.high));
+    }
+
+    fn end_row(&mut self, analysis: &Analysis) {
+        if analysis.is_simulated {
+            self.cell(format_args!("simulated"), Some(1));
+        }
+        self.rows.pop();
+        self.rows.push('\n');
+        self.has_header = true;
+    }
+
+    fn finish(mut self) -> String {
+        self.header.pop();
+        self.rows.insert_str(0, &(self.header + "\n"));
+        self.rows
+    }
+}
+
+/// Six decimals at most. Whole-number formatting is several times as fast as `{:.6}`.
+struct Millionths(f64);
+
+impl std::fmt::Display for Millionths {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let millionths = (self.0 * 1e6).round() as i64;
+        let (whole, mut part) =
+            (millionths.unsigned_abs() / 1_000_000, millionths.unsigned_abs() % 1_000_000);
+        write!(f, "{}{whole}", if millionths < 0 { "-" } else { "" })?;
+        let mut digits = 6;
+        while part > 0 && part % 10 == 0 {
+            (part, digits) = (part / 10, digits - 1);
+        }
+        if part > 0 { write!(f, ".{part:0digits$}") } else { Ok(()) }
+    }
+}
+
+/// A row for each frame.
+pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
+    let edges = || Level::BOTH.into_iter().flat_map(|level| Side::BOTH.map(|side| (level, side)));
+    let mut csv = Csv::default();
+    for (frame, fit) in analysis.fit.frames.iter().enumerate() {
+        csv.cell(format_args!("frame"), Some(analysis.first_frame + frame));
+        for side in Side::BOTH {
+            csv.number(
+                format_args!("{}_px", side.name()),
+                Some(analysis.cues.edges_px[frame][side as usize]),
+            );
+        }
+        for (level, side) in edges() {
+            let edge = fit.as_ref().map(|fit| fit.edges_px[level as usize][side as usize]);
+            csv.interval(format_args!("{}_{}", side.name(), level.name()), "_px", edge);
+        }
+        for (level, side) in edges() {
+            let edge = fit.as_ref().map(|fit| fit.forecast_px[level as usize][side as usize]);
+            csv.number(format_args!("{}_{}_forecast_px", side.name(), level.name()), edge);
+        }
+        csv.interval(format_args!("flow"), "_px", fit.as_ref().map(|fit| fit.flow_px));
+        for side in Side::BOTH {
+            let class = analysis.cues.classes[frame][side as usize];
+            csv.cell(
+                format_args!("{}_class", side.name()),
+                Some(class.map_or(0, |level| level as u8 + 1)),
+            );
+        }
+        if let Some(segmentation) = &analysis.segmentation {
+            csv.number(format_args!("midline_px"), Some(segmentation.trend_px[frame]));
+        }
+        if let Some(time_ms) = calibration.time_ms(analysis, frame as f64) {
+            csv.number(format_args!("time_ms"), Some(time_ms));
+        }
+        if let Some(mm_per_px) = calibration.mm_per_px {
+            for (side, px) in Side::BOTH.into_iter().zip(analysis.cues.edges_px[frame]) {
+                csv.number(format_args!("{}_mm", side.name()), Some(f64::from(px) * mm_per_px));
+            }
+        }
+        csv.end_row(analysis);
+    }
+    csv.finish()
+}
+
+/// A row for each cycle.
+pub fn cycles_csv(analysis: &Analysis, calibration: Calibration) -> String {
+    let mut csv = Csv::default();
+    for (number, (cycle, fit)) in analysis.cues.cycles().zip(&analysis.fit.cycles).enumerate() {
+        csv.cell(format_args!("cycle"), Some(number));
+        csv.cell(format_args!("first_frame"), Some(analysis.first_frame + cycle.frames.start));
+        csv.cell(format_args!("last_frame"), Some(analysis.first_frame + cycle.frames.end - 1));
+        csv.cell(format_args!("whole"), Some(u8::from(cycle.is_whole)));
+        csv.cell(format_args!("scored"), Some(u8::from(cycle.is_whole && !fit.is_locking_in)));
+        observed_cells(&mut csv, analysis, calibration, cycle);
+        fitted_cells(&mut csv, analysis, calibration, cycle, fit);
+        csv.end_row(analysis);
+    }
+    csv.finish()
+}
+
+fn observed_cells(csv: &mut Csv, analysis: &Analysis, calibration: Calibration, cycle: &Cycle) {
+    let in_input = |frame: f64| analysis.first_frame as f64 + frame;
+    let whole = |value: f64| cycle.is_whole.then_some(value);
+    csv.number(format_args!("opening_frame"), cycle.opening_frame.map(in_input));
+    csv.number(format_args!("closing_frame"), cycle.closing_frame.map(in_input));
+    csv.number(format_args!("period_frames"), whole(cycle.period_frames));
+    csv.number(format_args!("interval_frames"), cycle.interval_frames);
+    let f0 = whole(cycle.period_frames.recip());
+    csv.number(format_args!("f0_cycles_per_frame"), f0);
+    csv.number(format_args!("f0_hz"), f0.and_then(|f0| calibration.hz(f0)));
+    csv.number(format_args!("rop"), whole(cycle.open_quotient()));
+    csv.number(format_args!("rcp"), whole(1.0 - cycle.open_quotient()));
+    let peak_px = whole(cycle.peak_width_px.into());
+    csv.number(format_args!("peak_width_px"), peak_px);
+    csv.number(format_args!("peak_width_mm"), peak_px.and_then(|px| calibration.mm(px)));
+    for side in Side::BOTH {
+        let (name, cues) = (side.name(), &analysis.cues);
+        csv.number(format_args!("{name}_peak_px"), whole(cues.peak_px(cycle, side).into()));
+        csv.number(
+            format_args!("{name}_crossing_frame"),
+            whole(in_input(cues.crossing_frame(cycle, side))),
+        );
+    }
+}
+
+fn fitted_cells(
+    csv: &mut Csv,
+    analysis: &Analysis,
+    calibration: Calibration,
+    cycle: &Cycle,
+    of_cycle: &CycleFit,
+) {
+    let Analysis { cues, fit, .. } = analysis;
+    let if_whole = cycle.is_whole.then_some(cycle);
+    for (name, curves) in [("ete", Curves::Fitted), ("forecast_ete", Curves::Forecast)] {
+        csv.number(
+            format_args!("{name}"),
+            edge_tracking_error(cues, fit, curves, if_whole.into_iter()),
+        );
+    }
+    let shares = closed_shares(if_whole.map(|_| of_cycle.closed_frames).into_iter());
+    for (k, phase) in ["d", "e", "f"].into_iter().enumerate() {
+        csv.number(format_args!("rcp_{phase}"), shares.map(|shares| shares[k]));
+    }
+    csv.number(format_args!("effective_particles"), Some(of_cycle.effective_particles.round()));
+    for side in Side::BOTH {
+        let name = side.name();
+        csv.number(
+            format_args!("{name}_ece"),
+            if_whole.and_then(|cycle| edge_crossing_error(cues, fit, cycle, side)),
+        );
+        for (parameter, quantity, unit, factor) in [
+            (Parameter::Frequency, "natural_frequency", "_cycles_per_frame", Some(1.0)),
+            (Parameter::Frequency, "natural_frequency", "_hz", calibration.capture_fps),
+            (Parameter::Lag, "lag", "_cycles", Some(1.0)),
+            (Parameter::Lag, "lag", "_ms", calibration.ms(cycle.period_frames)),
+            (Parameter::UpperGain, "upper_gain", "", Some(1.0)),
+        ] {
+            let estimate = of_cycle.parameters[parameter as usize][side as usize];
+            let factor = factor.map(|factor| factor as f32);
+            csv.interval(
+                format_args!("{name}_{quantity}"),
+                unit,
+                factor.map(|k| estimate.interval.map(|v| k * v)),
+            );
+            csv.number(
+                format_args!("{name}_{quantity}_best{unit}"),
+                factor.map(|k| k * estimate.best),
+            );
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_written_plainly() {
+        let written = [0.0, 12.125, -0.05, 3.0, 1e-9, -1e-9, 0.030_912_44, 99.999_999_9]
+            .map(|v| Millionths(v).to_string());
+        assert_eq!(written, ["0", "12.125", "-0.05", "3", "0", "0", "0.030912", "100"]);
+    }
+}
