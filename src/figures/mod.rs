@@ -21,7 +21,7 @@ use crate::job::Analysis;
 use crate::project::Calibration;
 
 /// The most cycles that a first view of the kymogram shows.
-const FIRST_VIEW_CYCLES: f64 = 12.0;
+const FIRST_VIEW_CYCLES: f64 = 6.0;
 
 /// What every figure is drawn from.
 #[derive(Clone)]

@@ -188,9 +188,9 @@ impl<'a, B: DrawingBackend> Plot<'a, B> {
         let analysis = self.scene.analysis;
         for frames in analysis.fit.locking_in(&analysis.cues) {
             let span = self.shade(frames.start as f64 - 0.5..frames.end as f64 - 0.5, colour)?;
-            if let Some(ink) = label.filter(|_| span.end - span.start > 170.0) {
-                let place = [span.end - 8.0, self.area.top + 13.0];
-                self.text("Locking in, not scored", place, HPos::Right, ink, FontStyle::Normal)?;
+            if let Some(ink) = label.filter(|_| span.end - span.start > 145.0) {
+                let place = [span.start + 8.0, self.area.top + 30.0];
+                self.text("Locking in, not scored", place, HPos::Left, ink, FontStyle::Normal)?;
             }
         }
         Ok(())

@@ -22,7 +22,9 @@ const EVIDENCE_SHARE: f32 = 0.2;
 /// Out of 255. Compression alone changes a still picture by a level or two.
 const MIN_SWING: u8 = 4;
 /// A region that is not this much longer than wide shows no axis, and is taken as upright.
+/// Endoscopes are mostly held upright, so an axis nearer to level must be the plainer.
 const MIN_ELONGATION: f32 = 1.25;
+const MIN_LEVEL_ELONGATION: f32 = 2.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Glottis {
@@ -97,16 +99,20 @@ struct Axes {
 }
 
 impl Axes {
+    /// Weights are squared, so that shadows that move with the folds count for little.
     fn of(region: &[(Point, f32)]) -> Self {
         let moment = |term: &dyn Fn(Point) -> f32| {
-            let terms = region.iter().map(|&(point, weight)| (term(point).into(), weight.into()));
+            let terms = region
+                .iter()
+                .map(|&(point, weight)| (term(point).into(), (weight * weight).into()));
             crate::base::stats::weighted_mean(terms).unwrap_or(0.0) as f32
         };
         let centre = [moment(&|p| p[0]), moment(&|p| p[1])];
         let [xx, xy, yy] = [(0, 0), (0, 1), (1, 1)]
             .map(|(i, j)| moment(&|p| (p[i] - centre[i]) * (p[j] - centre[j])));
         let spread = libm::hypotf(yy - xx, 2.0 * xy);
-        let is_long = xx + yy + spread > MIN_ELONGATION * MIN_ELONGATION * (xx + yy - spread);
+        let least = if xx > yy { MIN_LEVEL_ELONGATION } else { MIN_ELONGATION };
+        let is_long = xx + yy + spread > least * least * (xx + yy - spread);
         let angle = if is_long { 0.5 * libm::atan2f(2.0 * xy, yy - xx) } else { 0.0 };
         Self { centre, along: [libm::sinf(angle), libm::cosf(angle)] }
     }
@@ -154,6 +160,6 @@ fn extent_across(region: &[(Point, f32)], axes: &Axes, along: f32, dark: &Grid<u
     [(0.0, -1.0), (1.0, 1.0)].map(|(share, outward)| {
         let edge = quantile(section.iter().copied(), share).unwrap_or(0.0);
         let beyond = (0..2 * REACH_PX).map(|step| edge + outward * step as f32);
-        beyond.take_while(|&across| level(across) <= lumen + 8.0).last().unwrap_or(edge)
+        beyond.take_while(|&across| level(across) <= 1.15 * lumen + 1.0).last().unwrap_or(edge)
     })
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::cycles::{Cycle, f0_cycles_per_frame, find_stretches};
+use super::two_pitches::two_pitches;
 use crate::Result;
 use crate::base::stats::{largest, mean, smallest, weighted_mean};
 
@@ -51,6 +52,8 @@ pub struct Cues {
     pub classes: Vec<[Option<Level>; 2]>,
     /// The cycles of each stretch of unbroken vibration.
     pub stretches: Vec<Vec<Cycle>>,
+    /// From each fold's edge alone. `None` if it has no period of its own.
+    pub fold_f0_cycles_per_frame: [Option<f64>; 2],
 }
 
 impl Cues {
@@ -58,8 +61,9 @@ impl Cues {
         let rounded = |px: f32| (px / EDGE_STEP_PX).round() * EDGE_STEP_PX + 0.0;
         let edges_px: Vec<[f32; 2]> = edges_px.iter().map(|edges| edges.map(rounded)).collect();
         let width_px: Vec<f32> = edges_px.iter().map(|[left, right]| left + right).collect();
-        let mut cues =
-            Self { classes: Vec::new(), stretches: find_stretches(&width_px)?, edges_px };
+        let stretches = find_stretches(&width_px)?;
+        let fold_f0_cycles_per_frame = fold_f0s(&edges_px, &stretches);
+        let mut cues = Self { edges_px, classes: Vec::new(), stretches, fold_f0_cycles_per_frame };
         let mut classes = vec![[None; 2]; width_px.len()];
         for cycle in cues.cycles() {
             let crossings = Side::BOTH.map(|side| cues.crossing_frame(cycle, side));
@@ -103,12 +107,6 @@ impl Cues {
         f0_cycles_per_frame(self.cycles()).expect("cues hold at least one cycle")
     }
 
-    /// From this fold's edge alone. `None` if it has no period of its own.
-    pub fn fold_f0_cycles_per_frame(&self, side: Side) -> Option<f64> {
-        let edge_px: Vec<f32> = self.edges_px.iter().map(|edges| edges[side as usize]).collect();
-        f0_cycles_per_frame(find_stretches(&edge_px).ok()?.iter().flatten())
-    }
-
     pub fn open_quotient(&self) -> Option<f64> {
         mean(self.whole_cycles().map(Cycle::open_quotient))
     }
@@ -121,6 +119,17 @@ impl Cues {
         let change = mean(changes).filter(|_| self.whole_cycles().count() >= MIN_JITTER_CYCLES)?;
         Some(100.0 * change * self.f0_cycles_per_frame())
     }
+}
+
+fn fold_f0s(edges_px: &[[f32; 2]], stretches: &[Vec<Cycle>]) -> [Option<f64>; 2] {
+    let f0 = f0_cycles_per_frame(stretches.iter().flatten());
+    if let Some(pitches) = f0.and_then(|f0| two_pitches(edges_px, f0)) {
+        return pitches.map(Some);
+    }
+    [0, 1].map(|side| {
+        let edge_px: Vec<f32> = edges_px.iter().map(|edges| edges[side]).collect();
+        f0_cycles_per_frame(find_stretches(&edge_px).ok()?.iter().flatten())
+    })
 }
 
 #[cfg(test)]
@@ -169,8 +178,7 @@ mod tests {
             let edges: Vec<[f32; 2]> =
                 (0..600).map(|k| [fold(k, 0.06), fold(k, right_f0)]).collect();
             let cues = Cues::from_edges(&edges).unwrap();
-            Side::BOTH
-                .map(|side| cues.fold_f0_cycles_per_frame(side).map(|f0| (f0 * 1000.0).round()))
+            cues.fold_f0_cycles_per_frame.map(|f0| f0.map(|f0| (f0 * 1000.0).round()))
         };
         assert_eq!(f0s(0.068), [Some(60.0), Some(68.0)]);
         assert_eq!(f0s(0.0), [Some(60.0), None]);

@@ -63,7 +63,7 @@ pub fn find_stretches(width_px: &[f32]) -> Result<Vec<Vec<Cycle>>> {
         Error::no_vibration(match widest - narrowest {
             _ if widest <= 0.0 => "the glottis never opens".into(),
             swing if swing < 1.0 => "the glottis's width changes by less than a pixel".into(),
-            _ => format!("the glottis's width does not repeat itself within these {frames}"),
+            _ => format!("the glottis's width does not repeat itself within these {frames}, which must hold a cycle and a half at least"),
         })
     })?;
     Ok(train.stretches.iter().map(|pulses| cycles(width_px, &train.smooth, pulses)).collect())

@@ -15,6 +15,7 @@ mod pulses;
 mod segmentation;
 mod threshold;
 mod trend;
+mod two_pitches;
 
 pub use cues::{Cues, Level, Side};
 pub use cycles::{Cycle, OPEN_SHARE};

@@ -13,7 +13,7 @@ const MIN_WINDOW_FRAMES: usize = 48;
 /// A period is the first lag at which the correlation has risen by this much, to at least this much.
 const MIN_CORRELATION: f32 = 0.6;
 /// A short recording offers fewer frames to compare, and chance fits those better.
-const MIN_SHORT_CORRELATION: f32 = 0.8;
+const MIN_SHORT_CORRELATION: f32 = 0.85;
 /// Below this standard deviation, the signal is still.
 const MIN_MOTION_PX: f32 = 0.15;
 
@@ -79,7 +79,7 @@ fn period_near(signal: &[f32], frame: usize, longest: usize) -> Option<f32> {
             && at >= after
         {
             let (offset, height) = parabola_peak(before, at, after);
-            let is_short = window(lag) < (2 * lag).max(MIN_WINDOW_FRAMES / 2);
+            let is_short = signal.len() < (5 * lag).max(MIN_WINDOW_FRAMES);
             let needed = if is_short { MIN_SHORT_CORRELATION } else { MIN_CORRELATION };
             if height >= needed.max(lowest + MIN_CORRELATION)
                 && best.is_none_or(|best| height > best.1)

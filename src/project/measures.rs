@@ -15,9 +15,16 @@ pub struct Measure {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Value {
     pub text: String,
-    /// The 90% credible interval, if the value is inferred.
-    pub interval: Option<String>,
-    pub is_unidentified: bool,
+    pub inference: Option<Inference>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Inference {
+    /// The 90% credible interval.
+    pub interval: String,
+    /// The likeliest particle's value.
+    pub best: String,
+    pub is_identified: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -90,10 +97,10 @@ fn per_fold(report: &Report) -> Vec<Measure> {
             "The visible edge's farthest reach from the midline.",
         ),
         both(
-            "Natural frequency f",
+            "Frequency f",
             |f| inferred(f.natural_frequency_hz.unwrap_or(f.natural_frequency_cycles_per_frame), 3),
             frequency_unit,
-            "Of the fold as a spring, without air.",
+            "Natural frequency of the fold as a spring, without air.",
         ),
         both(
             "Lag τ",
@@ -108,10 +115,10 @@ fn per_fold(report: &Report) -> Vec<Measure> {
             "The upper edge's amplitude over the lower edge's.",
         ),
         both(
-            "Crossing error (ECE)",
+            "ECE",
             |f| ratio(f.ece),
             "of open time",
-            "How far the model mistimes the fold's peak.",
+            "Crossing error: how far the model mistimes the peak.",
         ),
     ];
     if report.left.lag_ms.is_some() {
@@ -127,13 +134,13 @@ fn of_fit(report: &Report) -> Vec<Measure> {
             "Edge error (ETE)",
             number(report.ete, 3),
             "of peak width",
-            "Four edges' RMS errors, summed. The paper reports 0.06 to 0.28.",
+            "Four RMS errors, summed. The paper has 0.06 to 0.28.",
         ),
         single(
             "Forecast ETE",
             number(report.forecast_ete, 3),
             "of peak width",
-            "The same, for each cycle as predicted before it was seen.",
+            "The same, for cycles as predicted before being seen.",
         ),
         single(
             "Model's RCP",
@@ -174,7 +181,7 @@ fn single(
 }
 
 fn plain(text: Option<String>) -> Value {
-    Value { text: text.unwrap_or_else(|| "—".into()), interval: None, is_unidentified: false }
+    Value { text: text.unwrap_or_else(|| "—".into()), inference: None }
 }
 
 fn number(value: Option<f64>, digits: usize) -> Value {
@@ -186,9 +193,12 @@ fn ratio(value: Option<f64>) -> Value {
 }
 
 fn inferred(posterior: Posterior, digits: usize) -> Value {
-    let [text, low, high] =
-        [posterior.estimate, posterior.low, posterior.high].map(|v| significant(v.into(), digits));
-    Value {
-        text, interval: Some(format!("{low}–{high}")), is_unidentified: !posterior.identified
-    }
+    let [text, low, high, best] =
+        [posterior.estimate, posterior.low, posterior.high, posterior.best]
+            .map(|v| significant(v.into(), digits));
+    let inference =
+        Inference {
+            interval: format!("{low}–{high}"), best, is_identified: posterior.identified
+        };
+    Value { text, inference: Some(inference) }
 }

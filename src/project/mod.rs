@@ -7,6 +7,6 @@ mod report;
 mod tables;
 
 pub use calibration::{Calibration, parse_capture_fps, parse_mm_per_px};
-pub use measures::{Measure, MeasureGroup, Value, measures};
+pub use measures::{Inference, Measure, MeasureGroup, Value, measures};
 pub use report::{FoldReport, Posterior, Report};
 pub use tables::{cycles_csv, edges_csv};

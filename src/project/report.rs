@@ -172,7 +172,7 @@ fn fold_report(
             identified,
         }
     });
-    let f0_cycles_per_frame = cues.fold_f0_cycles_per_frame(side);
+    let f0_cycles_per_frame = cues.fold_f0_cycles_per_frame[side as usize];
     let peak_px = mean(cues.whole_cycles().map(|cycle| cues.peak_px(cycle, side).into()));
     FoldReport {
         f0_cycles_per_frame,

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub use camera::{Camera, SimulatedVideo};
 pub use larynx::Larynx;
 
+use crate::base::grid::Grid;
+
 /// Simulated recordings are filmed at this rate.
 pub const CAPTURE_FPS: f64 = 4000.0;
 
@@ -58,6 +60,17 @@ impl Sample {
                 Larynx { f0_hz: 210.0, amplitude_px: [6.0; 2], rest_px: 8.0, ..healthy }
             }
         }
+    }
+
+    /// A small kymogram, with time running rightward.
+    pub fn preview(self) -> Grid<u8> {
+        const ROWS: usize = 64;
+        // The glide is too slow to show in a few cycles, so the picture hurries it.
+        let larynx =
+            Larynx { glide_hz_per_s: 20.0 * self.larynx().glide_hz_per_s, ..self.larynx() };
+        let video = SimulatedVideo::new(larynx, Camera { size_px: [ROWS, 1], ..Camera::default() });
+        let lines: Vec<_> = (0..170).map(|frame| video.frame(frame)).collect();
+        Grid::from_fn(lines.len(), ROWS, |frame, y| lines[frame][(ROWS - 1 - y, 0)] as u8)
     }
 
     pub fn video(self) -> SimulatedVideo {

@@ -26,7 +26,11 @@ pub fn readable(report: &Report) -> String {
 }
 
 fn cell(value: &Value) -> String {
-    let interval =
-        value.interval.as_ref().map(|interval| format!(" [{interval}]")).unwrap_or_default();
-    format!("{}{interval}{}", value.text, if value.is_unidentified { " ?" } else { "" })
+    let Some(inference) = &value.inference else { return value.text.clone() };
+    format!(
+        "{} [{}]{}",
+        value.text,
+        inference.interval,
+        if inference.is_identified { "" } else { " ?" }
+    )
 }

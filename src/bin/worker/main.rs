@@ -1,1 +1,118 @@
-fn main() {}
+//! The web worker: it holds one open recording, and answers the page's requests in order.
+
+mod blob;
+mod codecs;
+#[path = "../shared/messages.rs"]
+mod messages;
+mod video;
+
+use futures_util::StreamExt;
+use kymotract::folds::{self, FitSettings};
+use kymotract::job::{Progress, Recording};
+use kymotract::kymogram::Cues;
+use kymotract::media::Levels;
+use kymotract::simulate::Larynx;
+use kymotract::{Error, Result};
+use wasm_bindgen::JsCast;
+use wasm_bindgen::closure::Closure;
+use web_sys::{DedicatedWorkerGlobalScope, File, MessageEvent};
+
+use crate::messages::{BUILD, Reply, Request, pack, unpack};
+use crate::video::WebCodecs;
+
+const PROGRESS_INTERVAL_MS: f64 = 50.0;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| send(&Reply::Crashed(panic.to_string()))));
+    let (sender, mut requests) = futures_channel::mpsc::unbounded();
+    let listener = Closure::<dyn Fn(MessageEvent)>::new(move |event: MessageEvent| {
+        let request = unpack(&event.data()).expect("the page is from the same build");
+        sender.unbounded_send(request).expect("the job loop never ends");
+    });
+    scope().set_onmessage(Some(listener.into_js_value().unchecked_ref()));
+    wasm_bindgen_futures::spawn_local(async move {
+        let mut server = Server::default();
+        while let Some((request, files)) = requests.next().await {
+            send(&server.answer(request, files).await.unwrap_or_else(Reply::Refused));
+        }
+    });
+    warm_up();
+    scope().post_message(&BUILD.into()).expect("a string can be posted");
+}
+
+/// Browsers start wasm in a slow tier, and optimise a function only after it has run for a while.
+/// A short fit while the user is still choosing a file makes the first real one several times faster.
+fn warm_up() {
+    let larynx = Larynx::default();
+    let edges_px: Vec<_> = (0..400).map(|frame| larynx.visible_px(frame)).collect();
+    let fit = Cues::from_edges(&edges_px)
+        .and_then(|cues| folds::fit(&cues, FitSettings::default(), &mut |_| {}));
+    std::hint::black_box(fit).expect("the simulated larynx vibrates");
+}
+
+fn scope() -> DedicatedWorkerGlobalScope {
+    js_sys::global().unchecked_into()
+}
+
+fn send(reply: &Reply) {
+    let (message, transfer) = pack(reply, &[]);
+    scope().post_message_with_transfer(&message, &transfer).expect("bytes can be posted");
+}
+
+#[derive(Default)]
+struct Server {
+    recording: Option<Recording>,
+    /// They only ever widen, so that the video does not flicker.
+    shown_levels: Option<Levels>,
+}
+
+impl Server {
+    async fn answer(&mut self, request: Request, files: Vec<File>) -> Result<Reply> {
+        match request {
+            Request::OpenFiles(names) => {
+                *self = Self::default();
+                let files =
+                    names.into_iter().zip(files).map(|(name, file)| blob::input_file(name, file));
+                Ok(self.hold(Recording::open(files.collect(), &WebCodecs).await?))
+            }
+            Request::OpenSample(sample) => Ok(self.hold(Recording::simulated(sample))),
+            Request::Analyse(settings) => {
+                let analysis = self.recording()?.analyse(&settings, &mut progress_sender()).await?;
+                Ok(Reply::Analysed(Box::new(analysis)))
+            }
+            Request::Frame(index) => {
+                let Some(source) = self.recording()?.frames() else {
+                    return Ok(Reply::Frame(None));
+                };
+                Ok(Reply::Frame(source.frame(index).await?.map(|frame| {
+                    let levels = Levels::of(frame.values());
+                    let levels = self.shown_levels.map_or(levels, |shown| shown.widened_to(levels));
+                    self.shown_levels.insert(levels).to_bytes(&frame)
+                })))
+            }
+        }
+    }
+
+    fn hold(&mut self, mut recording: Recording) -> Reply {
+        let video = recording.frames().map(|source| source.info().clone());
+        *self = Self { recording: Some(recording), shown_levels: None };
+        Reply::Opened(video)
+    }
+
+    fn recording(&mut self) -> Result<&mut Recording> {
+        self.recording.as_mut().ok_or_else(|| Error::System("No recording is open.".into()))
+    }
+}
+
+fn progress_sender() -> impl FnMut(Progress) {
+    let mut last = None;
+    move |progress| {
+        let now = js_sys::Date::now();
+        if last.is_none_or(|(stage, time)| {
+            stage != progress.stage || now - time > PROGRESS_INTERVAL_MS
+        }) {
+            last = Some((progress.stage, now));
+            send(&Reply::Progress(progress));
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! The kymogram with its layers and zoom, and the glottal flow beneath it.
+
+use kymotract::base::number::significant;
+use kymotract::figures::{KymogramFigure, Layer, Layers, Scene, draw_flow};
+use kymotract::job::FrameRange;
+use kymotract::kymogram::Side;
+use leptos::prelude::*;
+
+use super::plots::{Span, TimePlot};
+use crate::session::Session;
+use crate::timeline::Timeline;
+
+#[component]
+pub fn KymogramCard() -> impl IntoView {
+    let session = expect_context::<Session>();
+    let (layers, whole_line) = (RwSignal::new(Layers::default()), RwSignal::new(false));
+    let has_picture =
+        session.analysis.get_untracked().is_some_and(|analysis| analysis.segmentation.is_some());
+    fn figure(
+        scene: Scene,
+        layers: RwSignal<Layers>,
+        whole_line: RwSignal<bool>,
+    ) -> KymogramFigure {
+        KymogramFigure { scene, layers: layers.get(), shows_whole_line: whole_line.get() }
+    }
+    let chip = move |layer: Layer| {
+        view! {
+            <label class="chip" title=layer.explanation()>
+                <input
+                    type="checkbox"
+                    disabled=layer == Layer::Mask && !has_picture
+                    prop:checked=move || layers.get().shows(layer)
+                    on:change=move |_| layers.set(layers.get().toggled(layer))
+                />
+                {layer.name()}
+            </label>
+        }
+    };
+    let caution = move || {
+        let report = session.report.get()?;
+        let text = match report.ete {
+            None => "Too few cycles for the filter to lock in. Do not rely on the fitted edges.",
+            Some(_) if report.fits_poorly() => {
+                "The model fits this recording poorly. Do not rely on the fitted edges; see the notes."
+            }
+            Some(_) => return None,
+        };
+        Some(view! { <p class="caution">{text}</p> })
+    };
+    view! {
+        <section class="card" aria-label="Kymogram">
+            {caution}
+            <div class="toolbar">
+                <div class="chips" role="group" aria-label="Layers that were seen">
+                    <span>"Seen"</span> {Layer::SEEN.map(chip)}
+                </div>
+                <div class="chips" role="group" aria-label="Layers that are inferred">
+                    <span>"Inferred"</span> {Layer::INFERRED.map(chip)}
+                </div>
+            </div>
+            <TimePlot
+                class="kymogram"
+                label="Kymogram with the observed contours and the four fitted edges. Arrow keys move the cursor; plus and minus zoom."
+                span=Span::Zoomed
+                draw=move |backend, scene| figure(scene, layers, whole_line).draw(backend)
+                picture=Box::new(move |scene| figure(scene, layers, whole_line).raster())
+            />
+            <div class="toolbar">
+                <Readout />
+                <label class="check" hidden=!has_picture>
+                    <input type="checkbox" bind:checked=whole_line />
+                    "Whole line"
+                </label>
+                <ZoomButtons />
+            </div>
+            <TimePlot
+                class="flow"
+                label="The model's glottal flow, with its 90% band"
+                span=Span::Zoomed
+                draw=|backend, scene| draw_flow(backend, &scene)
+            />
+        </section>
+    }
+}
+
+#[component]
+fn ZoomButtons() -> impl IntoView {
+    let (session, timeline) = (expect_context::<Session>(), expect_context::<Timeline>());
+    let shows_all = move || timeline.view.get() == timeline.whole.get();
+    let analyse_view = move |_| {
+        let (view, start) = (timeline.view.get(), timeline.frames.get().start);
+        let frames = FrameRange {
+            first: start + view.start.ceil() as usize,
+            last: start + view.end as usize,
+        };
+        session.change(|settings| settings.frames = Some(frames));
+    };
+    view! {
+        <div class="group" title="Scroll to zoom, drag to pan, click to move the cursor">
+            <button aria-label="Zoom out" disabled=shows_all on:click=move |_| timeline.zoom_at_cursor(2.0)>"−"</button>
+            <button aria-label="Zoom in" on:click=move |_| timeline.zoom_at_cursor(0.5)>"+"</button>
+            <button disabled=shows_all on:click=move |_| timeline.view.set(timeline.whole.get())>"Show all"</button>
+            <button title="Analyse only the frames in view" disabled=shows_all on:click=analyse_view>"Analyse this range"</button>
+        </div>
+    }
+}
+
+/// What was seen at the cursor.
+#[component]
+fn Readout() -> impl IntoView {
+    let (session, timeline) = (expect_context::<Session>(), expect_context::<Timeline>());
+    let text = move || {
+        let (analysis, calibration, offset) =
+            (session.analysis.get()?, session.calibration.get(), timeline.offset());
+        let edges_px = analysis.cues.edges_px.get(offset)?;
+        let time = calibration
+            .time_ms(&analysis, offset as f64)
+            .map(|ms| format!(" ({ms:.2} ms)"))
+            .unwrap_or_default();
+        let edge = |side: Side| {
+            let px = f64::from(edges_px[side as usize]);
+            let length = calibration
+                .mm(px)
+                .map_or(format!("{px:.1} px"), |mm| format!("{} mm", significant(mm, 3)));
+            format!("{} {length}", side.name())
+        };
+        let seen =
+            if *edges_px == [0.0; 2] { "closed".into() } else { Side::BOTH.map(edge).join(", ") };
+        Some(format!("Frame {}{time}: {seen}", timeline.cursor.get()))
+    };
+    view! { <p class="readout">{text}</p> }
+}

@@ -1,0 +1,75 @@
+//! The page's views. Each finds the session, and in the workspace the timeline, as context.
+
+mod calibration;
+mod header;
+mod kymogram;
+mod measures;
+mod opening;
+mod plots;
+mod scan_line;
+mod settings;
+mod status;
+mod video;
+mod welcome;
+
+use leptos::prelude::*;
+
+use crate::canvas::watch_theme;
+use crate::session::{Opened, Session};
+use crate::timeline::Timeline;
+
+#[component]
+pub fn App() -> impl IntoView {
+    let session = Session::new();
+    provide_context(session);
+    provide_context(watch_theme());
+    let pickers = opening::Pickers::provide(session);
+    request_animation_frame(move || session.warm_up());
+
+    let is_loading_another =
+        Memo::new(move |_| session.job.read().as_ref().is_some_and(|job| job.title.is_some()));
+    let main = move || match session.opened.get() {
+        Some(opened) => view! { <Workspace opened is_stale=is_loading_another /> }.into_any(),
+        None => view! { <welcome::Welcome /> }.into_any(),
+    };
+    view! {
+        <header::Header />
+        <opening::DropTarget pickers />
+        <status::Status />
+        <main>{main}</main>
+    }
+}
+
+/// Built anew for each input, so nothing of one recording's view outlives it.
+#[component]
+fn Workspace(opened: Opened, is_stale: Memo<bool>) -> impl IntoView {
+    let session = expect_context::<Session>();
+    provide_context(Timeline::new(session));
+    let has_result = Memo::new(move |_| session.analysis.read().is_some());
+    let is_video = opened.video.is_some();
+    let video = opened.video.map(|info| view! { <video::VideoCard input=opened.input info /> });
+    let without_result = || {
+        view! {
+            <section class="card empty">
+                <h2>"No result yet"</h2>
+                <p>"Drag the scan line across the glottis, or choose the frames in which the folds vibrate."</p>
+            </section>
+        }
+    };
+    view! {
+        <div class="workspace" inert=is_stale>
+            <div class="column inputs">{video} <settings::SettingsCard is_video /></div>
+            <div class="column figures">
+                <Show when=move || has_result.get() fallback=without_result>
+                    <kymogram::KymogramCard />
+                    <plots::ParametersCard />
+                    <measures::NotesCard />
+                </Show>
+            </div>
+            <div class="column results">
+                <calibration::CalibrationCard />
+                <measures::MeasuresCard />
+            </div>
+        </div>
+    }
+}

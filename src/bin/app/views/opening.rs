@@ -1,0 +1,94 @@
+//! The ways in: the file chooser, the folder chooser, and a drop anywhere on the page.
+
+use kymotract::Error;
+use leptos::prelude::*;
+use leptos::{ev, html};
+use wasm_bindgen::prelude::*;
+use web_sys::{DragEvent, HtmlInputElement};
+
+use crate::files::Input;
+use crate::messages::describe;
+use crate::session::Session;
+
+#[derive(Clone, Copy)]
+pub struct Pickers {
+    session: Session,
+    files: NodeRef<html::Input>,
+    /// A folder needs an input of its own. It is never shown, so it is kept out of the page.
+    folder: StoredValue<HtmlInputElement, LocalStorage>,
+}
+
+impl Pickers {
+    pub fn provide(session: Session) -> Self {
+        let folder: HtmlInputElement =
+            document().create_element("input").expect("input is an element").unchecked_into();
+        folder.set_type("file");
+        folder.set_webkitdirectory(true);
+        let on_change =
+            Closure::<dyn Fn(ev::Event)>::new(move |event| open_picked(session, &event));
+        folder.set_onchange(Some(on_change.into_js_value().unchecked_ref()));
+        let pickers =
+            Self { session, files: NodeRef::new(), folder: StoredValue::new_local(folder) };
+        provide_context(pickers);
+        pickers
+    }
+
+    pub fn pick_files(self) {
+        self.files.get_untracked().inspect(|input| input.click());
+    }
+
+    pub fn pick_folder(self) {
+        self.folder.with_value(|input| input.click());
+    }
+}
+
+fn open_picked(session: Session, event: &ev::Event) {
+    let input: HtmlInputElement = event_target(event);
+    if let Some(files) = input.files().filter(|files| files.length() > 0) {
+        session.open(Input::from_list(&files));
+    }
+    // Otherwise picking the same file again would fire no event.
+    input.set_value("");
+}
+
+#[component]
+pub fn DropTarget(pickers: Pickers) -> impl IntoView {
+    let session = pickers.session;
+    let is_over = RwSignal::new(false);
+    let holds_files = |event: &DragEvent| {
+        event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
+    };
+    window_event_listener(ev::dragover, move |event| {
+        if holds_files(&event) {
+            event.prevent_default();
+            is_over.set(true);
+        }
+    });
+    window_event_listener(ev::drop, move |event| {
+        is_over.set(false);
+        let Some(input) = event.data_transfer().as_ref().and_then(Input::from_drop) else { return };
+        event.prevent_default();
+        wasm_bindgen_futures::spawn_local(async move {
+            match input.await {
+                Ok(input) => session.open(input),
+                Err(thrown) => {
+                    session.refuse(Error::unreadable("the dropped folder", describe(&thrown)))
+                }
+            }
+        });
+    });
+    view! {
+        <input
+            type="file"
+            multiple
+            class="unseen"
+            tabindex="-1"
+            aria-label="Recording to analyse"
+            node_ref=pickers.files
+            on:change=move |event| open_picked(session, &event)
+        />
+        <div class="drop-veil" hidden=move || !is_over.get() on:dragleave=move |_| is_over.set(false)>
+            "Drop to analyse"
+        </div>
+    }
+}
