@@ -37,8 +37,17 @@ pub fn positive_part(x: Lanes) -> Lanes {
 }
 
 #[inline(always)]
-pub fn from_fn(lane: impl FnMut(usize) -> f32) -> Lanes {
-    Lanes::from_array(std::array::from_fn(lane))
+pub fn from_fn(mut lane: impl FnMut(usize) -> f32) -> Lanes {
+    Lanes::from_array([lane(0), lane(1), lane(2), lane(3), lane(4), lane(5), lane(6), lane(7)])
+}
+
+/// Up to eight values; the other lanes are zero.
+#[inline(always)]
+pub fn load(values: &[f32]) -> Lanes {
+    match values.first_chunk() {
+        Some(&full) => Lanes::from_array(full),
+        None => from_fn(|lane| values.get(lane).copied().unwrap_or(0.0)),
+    }
 }
 
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {

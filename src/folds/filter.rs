@@ -10,6 +10,7 @@
 use rand::RngExt;
 pub use rand::rngs::Xoshiro256PlusPlus as Generator;
 
+use crate::base::simd::{self, LANES};
 use crate::base::stats::largest;
 
 /// All the particles of one model, stored in whatever way suits it.
@@ -59,7 +60,7 @@ impl<E: Ensemble> ParticleFilter<E> {
 
     /// How many equally weighted particles the cloud is worth.
     pub fn effective_particles(&self) -> f32 {
-        crate::base::simd::dot(&self.weights, &self.weights).recip()
+        simd::dot(&self.weights, &self.weights).recip()
     }
 
     /// `count` particles, each as often as its weight deserves.
@@ -71,7 +72,10 @@ impl<E: Ensemble> ParticleFilter<E> {
 /// Weights stay in logs until the best is taken out, so that they cannot all underflow.
 fn normalised(mut log_weights: Vec<f32>) -> Vec<f32> {
     let best = largest(log_weights.iter().copied());
-    log_weights.iter_mut().for_each(|weight| *weight = libm::expf((*weight - best).max(-60.0)));
+    for weights in log_weights.chunks_mut(LANES) {
+        let relative = simd::exp(simd::load(weights) - best);
+        weights.copy_from_slice(&relative.as_array()[..weights.len()]);
+    }
     let total: f64 = log_weights.iter().map(|&weight| f64::from(weight)).sum();
     log_weights.iter_mut().for_each(|weight| *weight /= total as f32);
     log_weights

@@ -7,6 +7,8 @@
 //! Mass, surface and lung pressure enter only through the length G = Pl·Sm/k, which a camera
 //! cannot tell from its own scale. Lengths here are in G, and time is in integrator steps.
 
+use std::cell::Cell;
+
 use crate::base::simd::{self, LANES, Lanes, positive_part};
 
 /// Indexed by [`Level`](crate::kymogram::Level), then by [`Side`](crate::kymogram::Side).
@@ -20,14 +22,11 @@ pub const NOMINAL_PEAK: f32 = 2.6;
 /// Keeps Bernoulli's 0/0 at closure finite, and equal to the lung pressure.
 const CLOSURE_GAP: f32 = 0.25;
 
-const RING_STEPS: usize = 256;
-pub const MAX_HISTORY_STEPS: usize = RING_STEPS - 1;
-
 #[derive(Clone, Copy)]
 pub struct Parameters {
     /// 2πf.
     pub radians_per_step: [Lanes; 2],
-    /// τ. It must be shorter than the history.
+    /// τ: one step at least, and shorter than the history.
     pub lag_steps: [Lanes; 2],
     /// ξ.
     pub upper_gain: [Lanes; 2],
@@ -35,10 +34,10 @@ pub struct Parameters {
     pub rest_half_gap: Lanes,
 }
 
-/// The lower edges' displacement from rest.
 #[derive(Clone, Copy, Default)]
 pub struct State {
-    pub position: [Lanes; 2],
+    /// Outward from the midline.
+    pub lower_edge: [Lanes; 2],
     pub velocity: [Lanes; 2],
 }
 
@@ -47,7 +46,7 @@ impl State {
     pub fn kicked(phase_radians: [f32; LANES], radians_per_step: [Lanes; 2]) -> Self {
         let [cos, sin] = [libm::cosf, libm::sinf].map(|f| Lanes::from_array(phase_radians.map(f)));
         Self {
-            position: [cos * 1.8 + 0.7; 2],
+            lower_edge: [cos * 1.8 + (0.7 + REST_HALF_GAP); 2],
             velocity: radians_per_step.map(|omega| omega * sin * -1.8),
         }
     }
@@ -66,21 +65,16 @@ fn width(edges: &[Lanes; 2]) -> Lanes {
 }
 
 /// Advances the model by semi-implicit Euler steps.
+#[derive(Default)]
 pub struct Integrator {
-    /// Recent positions. A power of two long, so that a masked index needs no bounds check.
-    ring: Box<[[Lanes; 2]; RING_STEPS]>,
-}
-
-impl Default for Integrator {
-    fn default() -> Self {
-        Self { ring: Box::new([[Lanes::ZERO; 2]; RING_STEPS]) }
-    }
+    /// The lower edges at each step: the history, then the steps being taken.
+    trace: Vec<[Lanes; 2]>,
 }
 
 impl Integrator {
     /// Runs for `frames.len()` frames, and writes the edges at the start of each. An edge is negative
-    /// when collision holds it at the midline. `history` holds the positions before the present one,
-    /// oldest first, and is brought up to date.
+    /// when collision holds it at the midline. `history` holds the lower edges before the present
+    /// step, oldest first, and is brought up to date.
     pub fn advance(
         &mut self,
         parameters: &Parameters,
@@ -89,8 +83,77 @@ impl Integrator {
         steps_per_frame: usize,
         frames: &mut [FourEdges<Lanes>],
     ) {
-        const STRIDE: usize = 2 * LANES;
-        const FLOATS: usize = RING_STEPS * STRIDE;
+        const ROW: usize = 2 * LANES;
+        let steps = frames.len() * steps_per_frame;
+        if self.trace.len() < history.len() + steps + 1 {
+            self.trace.resize(history.len() + steps + 1, Default::default());
+        }
+        self.trace[..history.len()].copy_from_slice(history);
+
+        // Every particle has its own delay, so gathering the delayed edges is the main cost. Each
+        // lane reads the trace through its own slice; being equally long, they need one bounds check.
+        let trace =
+            Cell::from_mut(bytemuck::cast_slice_mut::<_, f32>(&mut self.trace)).as_slice_of_cells();
+        let whole_lag = both(|side| parameters.lag_steps[side].fast_trunc_int());
+        let tap = |side: usize, lane: usize| {
+            (history.len() - whole_lag[side].as_array()[lane] as usize) * ROW + side * LANES + lane
+        };
+        let mut taps = [[trace; LANES]; 2];
+        for (k, slice) in taps.as_flattened_mut().iter_mut().enumerate() {
+            *slice = &trace[tap(k / LANES, k % LANES)..][..steps * ROW];
+        }
+        let present = &trace[history.len() * ROW..][..steps * ROW];
+
+        let law = Law::new(parameters, both(|side| whole_lag[side].round_float()));
+        let mut lower = state.lower_edge;
+        let mut before = both(|side| lower[side] - state.velocity[side]);
+        // Interpolation needs two taps, but the older one is the last step's newer one.
+        let mut older = both(|side| simd::from_fn(|lane| trace[tap(side, lane) - ROW].get()));
+        let (mut frames, mut steps_to_frame) = (frames.iter_mut(), 0);
+        for (row, place) in present.chunks_exact(ROW).zip((0..present.len()).step_by(ROW)) {
+            let newer = [gather(&taps[0], place), gather(&taps[1], place)];
+            row.iter()
+                .zip(bytemuck::cast::<_, [f32; ROW]>(lower))
+                .for_each(|(cell, edge)| cell.set(edge));
+
+            let edges = [lower, law.upper_edges(newer, older)];
+            if steps_to_frame == 0
+                && let Some(frame) = frames.next()
+            {
+                (*frame, steps_to_frame) = (edges, steps_per_frame);
+            }
+            steps_to_frame -= 1;
+            (lower, before, older) = (law.next_lower_edges(&edges, before), lower, newer);
+        }
+        *state = State { lower_edge: lower, velocity: both(|side| lower[side] - before[side]) };
+        history.copy_from_slice(&self.trace[steps..][..history.len()]);
+    }
+}
+
+#[inline(always)]
+fn gather(taps: &[&[Cell<f32>]; LANES], place: usize) -> Lanes {
+    simd::from_fn(|lane| taps[lane][place].get())
+}
+
+/// One step's coefficients. The Euler step
+///
+/// ```text
+/// v += ωl·ωr·Pm/Pl − 2ζω·v − ω²·(x − rest);   x += v
+/// ```
+///
+/// is rearranged so that the velocity is the difference of the last two positions.
+struct Law {
+    push: Lanes,
+    drive: [Lanes; 2],
+    present_gain: [Lanes; 2],
+    past_gain: [Lanes; 2],
+    newer_gain: [Lanes; 2],
+    older_gain: [Lanes; 2],
+}
+
+impl Law {
+    #[inline(always)]
+    fn new(parameters: &Parameters, whole_lag_steps: [Lanes; 2]) -> Self {
         let Parameters {
             radians_per_step: omega,
             lag_steps,
@@ -99,66 +162,41 @@ impl Integrator {
             rest_half_gap,
         } = *parameters;
         let push = omega[0] * omega[1];
-        let stiffness = omega.map(|omega| omega * omega);
-        let kept = omega.map(|omega| Lanes::ONE - omega * damping_ratio * 2.0);
-        let whole_lag = lag_steps.map(|lag| lag.to_array().map(|steps| steps as usize));
-        let fraction =
-            [0, 1].map(|side| lag_steps[side] - simd::from_fn(|lane| whole_lag[side][lane] as f32));
-        let taps: [[usize; LANES]; 2] = [0, 1].map(|side| {
-            std::array::from_fn(|lane| {
-                (side * LANES + lane).wrapping_sub(whole_lag[side][lane] * STRIDE)
-            })
-        });
-        // Every particle has its own delay, so this gather is the kernel's main cost. Interpolation
-        // needs two taps, but the older one is the last step's newer one.
-        let delayed = |ring: &[[Lanes; 2]; RING_STEPS], step: usize, side: usize| {
-            let floats: &[f32; FLOATS] = bytemuck::cast_ref(ring);
-            simd::from_fn(|lane| {
-                floats[(step.wrapping_mul(STRIDE)).wrapping_add(taps[side][lane]) % FLOATS]
-            })
-        };
-
-        let ring = &mut *self.ring;
-        ring[..history.len()].copy_from_slice(history);
-        let mut step = history.len();
-        let mut older = [0, 1].map(|side| delayed(ring, step - 1, side));
-        let State { mut position, mut velocity } = *state;
-        for frame in frames {
-            for substep in 0..steps_per_frame {
-                ring[step % RING_STEPS] = position;
-                let newer = [delayed(ring, step, 0), delayed(ring, step, 1)];
-                let upper = |side: usize| {
-                    upper_gain[side]
-                        * (newer[side]
-                            + fraction[side] * (older[side] - newer[side])
-                            + rest_half_gap)
-                };
-                let edges = [
-                    [position[0] + rest_half_gap, position[1] + rest_half_gap],
-                    [upper(0), upper(1)],
-                ];
-                if substep == 0 {
-                    *frame = edges;
-                }
-                let (entry, narrowest) = (width(&edges[0]), flow(&edges));
-                let suction =
-                    push * narrowest * narrowest / (entry * entry + CLOSURE_GAP * CLOSURE_GAP);
-                for side in 0..2 {
-                    velocity[side] = velocity[side] * kept[side] - stiffness[side] * position[side]
-                        + push
-                        - suction;
-                    position[side] += velocity[side];
-                }
-                older = newer;
-                step += 1;
-            }
-        }
-        *state = State { position, velocity };
-        let oldest = step - history.len();
-        for (age, past) in history.iter_mut().enumerate() {
-            *past = ring[(oldest + age) % RING_STEPS];
+        let past_gain = both(|side| Lanes::ONE - omega[side] * damping_ratio * 2.0);
+        let older_gain = both(|side| upper_gain[side] * (lag_steps[side] - whole_lag_steps[side]));
+        Self {
+            push,
+            drive: both(|side| push + omega[side] * omega[side] * rest_half_gap),
+            present_gain: both(|side| past_gain[side] - omega[side] * omega[side] + 1.0),
+            past_gain,
+            newer_gain: both(|side| upper_gain[side] - older_gain[side]),
+            older_gain,
         }
     }
+
+    #[inline(always)]
+    fn upper_edges(&self, newer: [Lanes; 2], older: [Lanes; 2]) -> [Lanes; 2] {
+        both(|side| self.newer_gain[side] * newer[side] + self.older_gain[side] * older[side])
+    }
+
+    #[inline(always)]
+    fn next_lower_edges(&self, edges: &FourEdges<Lanes>, before: [Lanes; 2]) -> [Lanes; 2] {
+        let (entry, narrowest) = (width(&edges[0]), flow(edges));
+        // Bernoulli: Pm/Pl = 1 − narrowest² / entry².
+        let suction =
+            self.push / (entry * entry + CLOSURE_GAP * CLOSURE_GAP) * (narrowest * narrowest);
+        both(|side| {
+            self.drive[side] - self.past_gain[side] * before[side]
+                + self.present_gain[side] * edges[0][side]
+                - suction
+        })
+    }
+}
+
+/// For the left fold and the right. Unlike `map` on an array, it is always inlined.
+#[inline(always)]
+pub fn both<T>(mut of_side: impl FnMut(usize) -> T) -> [T; 2] {
+    [of_side(0), of_side(1)]
 }
 
 #[cfg(test)]
@@ -184,8 +222,9 @@ mod tests {
 
     /// Every step's edges, from rest at a displacement of 2.5, in runs of `chunk` steps.
     fn run(parameters: &Parameters, steps: usize, chunk: usize) -> Vec<FourEdges<Lanes>> {
-        let mut state = State { position: [Lanes::splat(2.5); 2], ..State::default() };
-        let mut history = [state.position; 40];
+        let mut state =
+            State { lower_edge: [parameters.rest_half_gap + 2.5; 2], ..State::default() };
+        let mut history = [state.lower_edge; 40];
         let mut edges = vec![FourEdges::default(); steps];
         for frames in edges.chunks_mut(chunk) {
             Integrator::default().advance(parameters, &mut state, &mut history, 1, frames);
@@ -198,15 +237,16 @@ mod tests {
     }
 
     #[test]
-    fn wide_parallel_folds_feel_no_pressure_and_ring_down_as_a_damped_spring() {
-        let edges = run(&parameters([4000.0; 2], 0.0, 1.0, 100.0), 8000, 8000);
+    fn a_divergent_glottis_feels_no_pressure_and_rings_down_as_a_damped_spring() {
+        let edges = run(&parameters([500.0; 2], 1.0, 2.0, 10.0), 1000, 1000);
         let damped = (1.0 - DAMPING_RATIO * DAMPING_RATIO).sqrt();
         for (step, edges) in edges.iter().enumerate() {
-            let angle = TAU * step as f32 / 4000.0;
+            // Semi-implicit Euler keeps its velocity half a step behind its position.
+            let angle = TAU * (step as f32 + 0.5) / 500.0;
             let swing =
                 libm::cosf(damped * angle) + DAMPING_RATIO / damped * libm::sinf(damped * angle);
-            let expected = 100.0 + 2.5 * libm::expf(-DAMPING_RATIO * angle) * swing;
-            assert!((first(edges[0][0]) - expected).abs() < 0.005, "step {step}");
+            let expected = 10.0 + 2.5 * libm::expf(-DAMPING_RATIO * angle) * swing;
+            assert!((first(edges[0][0]) - expected).abs() < 0.02, "step {step}");
         }
     }
 
@@ -223,7 +263,7 @@ mod tests {
 
     #[test]
     fn a_convergent_glottis_settles_where_bernoulli_balances_the_spring() {
-        let settled = run(&parameters([64.0; 2], 0.0, 0.5, 20.0), 4000, 4000)[3999];
+        let settled = run(&parameters([64.0; 2], 1.0, 0.5, 20.0), 4000, 4000)[3999];
         // Pm/Pl = 1 − (a₂/a₁)² = 1 − ξ².
         assert!((first(settled[0][0]) - 20.75).abs() < 1e-3);
         assert!((first(flow(&settled)) - 20.75).abs() < 1e-3);
@@ -232,7 +272,7 @@ mod tests {
     #[test]
     fn each_upper_edge_is_its_own_lower_edge_delayed_and_scaled() {
         let mut model = parameters([64.0, 66.0], 0.0, 1.3, REST_HALF_GAP);
-        let lag = |side: usize, lane: usize| 0.25 + 3.5 * lane as f32 + side as f32;
+        let lag = |side: usize, lane: usize| 1.25 + 3.5 * lane as f32 + side as f32;
         model.lag_steps = [0, 1].map(|side| simd::from_fn(|lane| lag(side, lane)));
         let edges = run(&model, 700, 13);
         for (side, lane) in (0..2).flat_map(|side| (0..LANES).map(move |lane| (side, lane))) {
@@ -249,13 +289,13 @@ mod tests {
     #[test]
     fn only_a_lagging_upper_edge_sustains_oscillation_with_closure() {
         let visible = |lag_steps: f32| -> Vec<f32> {
-            let edges = run(&parameters([64.0; 2], lag_steps, 1.0, REST_HALF_GAP), 6400, 6400);
-            edges[3200..].iter().map(|edges| first(flow(edges)) / 2.0).collect()
+            let edges = run(&parameters([256.0; 2], lag_steps, 1.0, REST_HALF_GAP), 25_600, 25_600);
+            edges[12_800..].iter().map(|edges| first(flow(edges)) / 2.0).collect()
         };
-        let lagging = visible(0.15 * 64.0);
+        let lagging = visible(0.15 * 256.0);
         let openings = lagging.windows(2).filter(|pair| pair[0] == 0.0 && pair[1] > 0.0).count();
         assert!((52..=56).contains(&openings), "F0 is about 1.08 f, and was {openings}/50");
         assert!((crate::base::stats::largest(lagging) - NOMINAL_PEAK).abs() < 0.3);
-        assert!(visible(0.0).windows(2).all(|pair| (pair[0] - pair[1]).abs() < 1e-4));
+        assert!(visible(1.0).windows(2).all(|pair| (pair[0] - pair[1]).abs() < 1e-4));
     }
 }

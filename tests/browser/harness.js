@@ -111,8 +111,8 @@ export async function openFiles(page, files) {
  * @param {string | number} value
  */
 export async function type(page, label, value) {
-  await page.getByLabel(label).fill(String(value));
-  await page.getByLabel(label).press("Enter");
+  await page.getByRole("textbox", { name: label }).fill(String(value));
+  await page.getByRole("textbox", { name: label }).press("Enter");
 }
 
 /** @param {string[]} args */

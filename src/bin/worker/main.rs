@@ -44,7 +44,7 @@ fn main() {
 /// A short fit while the user is still choosing a file makes the first real one several times faster.
 fn warm_up() {
     let larynx = Larynx::default();
-    let edges_px: Vec<_> = (0..400).map(|frame| larynx.visible_px(frame)).collect();
+    let edges_px: Vec<_> = (0..1600).map(|frame| larynx.visible_px(frame)).collect();
     let fit = Cues::from_edges(&edges_px)
         .and_then(|cues| folds::fit(&cues, FitSettings::default(), &mut |_| {}));
     std::hint::black_box(fit).expect("the simulated larynx vibrates");

@@ -9,7 +9,7 @@ use rand_distr::StandardNormal;
 use super::likelihood::Observation;
 use crate::base::simd::{self, LANES, Lanes};
 use crate::folds::filter::{Ensemble, Generator};
-use crate::folds::model::{self, FourEdges, Integrator, Parameters, State};
+use crate::folds::model::{self, FourEdges, Integrator, Parameters, State, both};
 
 /// A log-uniform prior, and a random walk in the log between two walls: Eq 3.
 #[derive(Clone, Copy)]
@@ -35,8 +35,8 @@ pub const PRIORS: [Prior; 3] = [
 const STATE_NOISE: f32 = 0.03;
 const RUN_IN_CYCLES: f64 = 6.0;
 
-/// A block's rows, each a value for both folds: three log parameters, position, velocity, history.
-const POSITION: usize = 3;
+/// A block's rows, each a value for both folds: three log parameters, lower edge, velocity, history.
+const LOWER_EDGE: usize = 3;
 const VELOCITY: usize = 4;
 const HISTORY: usize = 5;
 
@@ -58,8 +58,7 @@ impl Larynges {
     pub fn from_prior(particles: usize, first_period_frames: f64, rng: &mut Generator) -> Self {
         let steps_per_frame = (model::MIN_STEPS_PER_CYCLE / first_period_frames).ceil() as usize;
         let period_steps = first_period_frames as f32 * steps_per_frame as f32;
-        let history =
-            ((PRIORS[1].walls[1] * period_steps) as usize + 2).min(model::MAX_HISTORY_STEPS);
+        let history = (PRIORS[1].walls[1] * period_steps) as usize + 2;
         let block_rows = HISTORY + history;
         let mut rows = vec![[Lanes::ZERO; 2]; particles.div_ceil(LANES) * block_rows];
         let mut integrator = Integrator::default();
@@ -79,7 +78,7 @@ impl Larynges {
                 run_in_steps,
                 &mut [Default::default()],
             );
-            (block[POSITION], block[VELOCITY]) = (state.position, state.velocity);
+            (block[LOWER_EDGE], block[VELOCITY]) = (state.lower_edge, state.velocity);
         }
         Self {
             particles,
@@ -118,15 +117,20 @@ impl Larynges {
 }
 
 fn parameters(block: &[[Lanes; 2]], period_steps: f32) -> Parameters {
-    let [frequency, lag, upper_gain] = [0, 1, 2].map(|row| block[row].map(simd::exp));
-    let longest_lag = Lanes::splat((block.len() - HISTORY - 1) as f32);
+    let value = |row: usize, unit: f32| both(|side| simd::exp(block[row][side]) * unit);
     Parameters {
-        radians_per_step: frequency.map(|f| f * (TAU / period_steps)),
-        lag_steps: lag.map(|tau| (tau * period_steps).fast_min(longest_lag)),
-        upper_gain,
+        radians_per_step: value(0, TAU / period_steps),
+        lag_steps: value(1, period_steps),
+        upper_gain: value(2, 1.0),
         damping_ratio: Lanes::splat(model::DAMPING_RATIO),
         rest_half_gap: Lanes::splat(model::REST_HALF_GAP),
     }
+}
+
+fn gaussian(rng: &mut Generator) -> Lanes {
+    let mut draws = [0.0; LANES];
+    draws.fill_with(|| rng.sample(StandardNormal));
+    Lanes::from_array(draws)
 }
 
 impl Ensemble for Larynges {
@@ -136,19 +140,20 @@ impl Ensemble for Larynges {
         let frames = observation.edges_px.len();
         let period_steps = self.first_period_frames * self.steps_per_frame as f32;
         let walls = PRIORS.map(|prior| prior.walls.map(|wall| Lanes::splat(libm::logf(wall))));
-        let mut noise = || simd::from_fn(|_| rng.sample(StandardNormal));
+        let mut noise = || gaussian(rng);
         self.edges.resize(self.particles.div_ceil(LANES) * frames, Default::default());
         for (block, edges) in
             self.rows.chunks_exact_mut(self.block_rows).zip(self.edges.chunks_exact_mut(frames))
         {
             for ((row, prior), [low, high]) in block.iter_mut().zip(PRIORS).zip(walls) {
-                *row = row
-                    .map(|log| (log + noise() * prior.walk_per_cycle).fast_max(low).fast_min(high));
+                *row = both(|side| {
+                    (row[side] + noise() * prior.walk_per_cycle).fast_max(low).fast_min(high)
+                });
             }
             let parameters = parameters(block, period_steps);
-            let kick = parameters.radians_per_step.map(|omega| omega * noise() * STATE_NOISE);
-            let velocity = [0, 1].map(|side| block[VELOCITY][side] + kick[side]);
-            let mut state = State { position: block[POSITION], velocity };
+            let omega = parameters.radians_per_step;
+            let velocity = both(|side| block[VELOCITY][side] + omega[side] * noise() * STATE_NOISE);
+            let mut state = State { lower_edge: block[LOWER_EDGE], velocity };
             self.integrator.advance(
                 &parameters,
                 &mut state,
@@ -156,7 +161,7 @@ impl Ensemble for Larynges {
                 self.steps_per_frame,
                 edges,
             );
-            (block[POSITION], block[VELOCITY]) = (state.position, state.velocity);
+            (block[LOWER_EDGE], block[VELOCITY]) = (state.lower_edge, state.velocity);
         }
         self.steps += (frames * self.steps_per_frame) as u64;
     }

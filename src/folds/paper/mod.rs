@@ -48,30 +48,39 @@ pub fn fit(cues: &Cues, settings: FitSettings, progress: &mut dyn FnMut(f32)) ->
         let lead_in = cycles.iter().take_while(|cycle| !cycle.is_whole).count();
         let lock_in = lead_in + (whole / 4).clamp(LOCK_IN_CYCLES.0, LOCK_IN_CYCLES.1);
         for (number, cycle) in cycles.iter().enumerate() {
-            let frames = cycle.frames.clone();
-            let (edges_px, classes) =
-                (&cues.edges_px[frames.clone()], &cues.classes[frames.clone()]);
-            filter.step(&Observation { edges_px, classes, px_per_unit });
-            let draws = filter.draw(summary::DRAWS);
-            let cloud = summary::Cloud {
-                larynges: filter.ensemble(),
-                weights: filter.weights(),
-                draws: &draws,
-            };
-            for (slot, frame) in fit.frames[frames].iter_mut().zip(cloud.frames(px_per_unit)) {
-                *slot = Some(frame);
-            }
-            fit.cycles.push(CycleFit {
-                parameters: cloud.parameters(cycle.period_frames as f32),
-                effective_particles: filter.effective_particles(),
-                is_locking_in: number < lock_in,
-                closed_frames: cloud.closed_frames(),
-            });
+            fit_cycle(&mut filter, cues, cycle, px_per_unit, number < lock_in, &mut fit);
             progress(fit.cycles.len() as f32 / all_cycles as f32);
         }
         fit.particle_steps += filter.ensemble().particle_steps();
     }
     Ok(fit)
+}
+
+/// Not inlined: browsers optimise a wasm function between calls, never during one.
+#[inline(never)]
+fn fit_cycle(
+    filter: &mut ParticleFilter<Larynges>,
+    cues: &Cues,
+    cycle: &Cycle,
+    px_per_unit: f32,
+    is_locking_in: bool,
+    fit: &mut Fit,
+) {
+    let frames = cycle.frames.clone();
+    let (edges_px, classes) = (&cues.edges_px[frames.clone()], &cues.classes[frames.clone()]);
+    filter.step(&Observation { edges_px, classes, px_per_unit });
+    let draws = filter.draw(summary::DRAWS);
+    let cloud =
+        summary::Cloud { larynges: filter.ensemble(), weights: filter.weights(), draws: &draws };
+    for (slot, frame) in fit.frames[frames].iter_mut().zip(cloud.frames(px_per_unit)) {
+        *slot = Some(frame);
+    }
+    fit.cycles.push(CycleFit {
+        parameters: cloud.parameters(cycle.period_frames as f32),
+        effective_particles: filter.effective_particles(),
+        is_locking_in,
+        closed_frames: cloud.closed_frames(),
+    });
 }
 
 /// One fold's. The model is scaled to this: the paper's “arbitrary normalisation”.

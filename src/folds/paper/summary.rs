@@ -10,7 +10,7 @@ use crate::folds::model::{self, FourEdges, NOMINAL_PEAK};
 use crate::folds::{Estimate, FrameFit, Interval, SHOWN_PARTICLES, scores};
 
 /// A further draw falls between the kth lowest and the kth highest of 20k − 1 with probability 0.9.
-const TAIL: usize = 6;
+const TAIL: usize = 5;
 pub const DRAWS: usize = 20 * TAIL - 1;
 /// The model counts as shut below this share of its peak width.
 const SHUT_SHARE: f32 = 0.02;
@@ -29,22 +29,36 @@ struct Sums {
 }
 
 impl Cloud<'_> {
-    pub fn frames(&self, px_per_unit: f32) -> Vec<FrameFit> {
-        let frames = self.larynges.frames();
-        let mut sums = vec![Sums::default(); frames];
-        for (block, (weights, is_particle)) in self.blocks().enumerate() {
-            for (sums, edges) in sums.iter_mut().zip(self.larynges.edges(block)) {
-                for (level, side) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-                    let edge = positive_part(edges[level][side]);
-                    sums.unweighted[level][side] += edge & is_particle;
-                    sums.weighted[level][side] += edge * weights;
+    /// For each frame. A few blocks are summed in registers before each trip to memory.
+    fn sums(&self) -> Vec<Sums> {
+        const BLOCKS: usize = 8;
+        let mut totals = vec![Sums::default(); self.larynges.frames()];
+        let blocks: Vec<_> = (self.weights.chunks(LANES).map(simd::load).enumerate())
+            .map(|(block, weights)| (self.larynges.edges(block), weights))
+            .collect();
+        for blocks in blocks.chunks(BLOCKS) {
+            for (frame, total) in totals.iter_mut().enumerate() {
+                let mut sums = *total;
+                for &(edges, weights) in blocks {
+                    // Only the lanes that pad the last block weigh nothing at all.
+                    let is_particle = weights.simd_gt(Lanes::ZERO);
+                    for (level, side) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+                        let edge = positive_part(edges[frame][level][side]);
+                        sums.unweighted[level][side] += edge & is_particle;
+                        sums.weighted[level][side] += edge * weights;
+                    }
+                    sums.flow += model::flow(&edges[frame]) * weights;
                 }
-                sums.flow += model::flow(edges) * weights;
+                *total = sums;
             }
         }
+        totals
+    }
 
+    pub fn frames(&self, px_per_unit: f32) -> Vec<FrameFit> {
+        let sums = self.sums();
         let px = |length: f32| px_per_unit * length.max(0.0);
-        let mut fits = Vec::with_capacity(frames);
+        let mut fits = Vec::with_capacity(sums.len());
         for (group, sums) in sums.chunks(LANES).enumerate() {
             let draws = self.draws_across_frames(group * LANES);
             let edge_tails = four(|level, side| tails(draws.iter().map(|draw| draw[level][side])));
@@ -82,7 +96,7 @@ impl Cloud<'_> {
         };
         let (bounds, best) = (tails(self.draws.iter().map(|&draw| logs(draw))), logs(self.best()));
         let mut sums = [Lanes::ZERO; 6];
-        for (block, (weights, _)) in self.blocks().enumerate() {
+        for (block, weights) in self.weights.chunks(LANES).map(simd::load).enumerate() {
             let logs = self.larynges.log_parameters(block).as_flattened();
             sums.iter_mut().zip(logs).for_each(|(sum, &log)| *sum += log * weights);
         }
@@ -109,14 +123,6 @@ impl Cloud<'_> {
 
     fn best(&self) -> usize {
         best_by(0..self.weights.len(), |&particle| self.weights[particle]).unwrap_or(0)
-    }
-
-    /// Each block's weights, and a mask of its lanes that are not padding.
-    fn blocks(&self) -> impl Iterator<Item = (Lanes, Lanes)> {
-        self.weights.chunks(LANES).map(|weights| {
-            let weights = simd::from_fn(|lane| weights.get(lane).copied().unwrap_or(0.0));
-            (weights, weights.simd_gt(Lanes::ZERO))
-        })
     }
 
     /// Each draw's edges in eight frames from `first_frame` on, a frame to a lane.

@@ -1,0 +1,8 @@
+//! Tests through the library's public API and the built command line.
+
+mod command_line;
+mod damaged_input;
+mod inputs;
+mod real_recordings;
+mod simulated;
+mod support;
