@@ -313,7 +313,8 @@ impl<'a> KymogramFigure<'a> {
             return Ok(());
         }
         let frames = self.scene.frames();
-        let px_per_frame = Area::within(self.scene.size_px).width / frames.len() as f64;
+        let px_per_frame =
+            Area::within(self.scene.size_px).width / (self.scene.view.end - self.scene.view.start);
         for side in Side::BOTH {
             let seen = |frame: usize| self.point(frame, side, cues.edges_px[frame][side as usize]);
             if !self.scene.shows_detail() {

@@ -7,7 +7,7 @@ use crate::base::grid::Grid;
 use crate::base::stats::interpolate;
 
 /// The picture is dimmed, so that lines show on the bright folds.
-const BRIGHTNESS: f32 = 0.72;
+const BRIGHTNESS: f32 = 0.62;
 
 pub struct Raster {
     pub grey: Grid<u8>,

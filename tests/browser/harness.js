@@ -86,8 +86,8 @@ export async function startSite() {
  */
 export async function download(page, name) {
   const [saved] = await Promise.all([
-    page.waitForEvent("download", { timeout: 120_000 }),
-    page.getByRole("button", { name }).click({ timeout: 120_000 }),
+    page.waitForEvent("download"),
+    page.getByRole("button", { name }).click(),
   ]);
   return readFileSync(await saved.path(), "utf8");
 }

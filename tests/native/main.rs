@@ -2,6 +2,7 @@
 
 mod command_line;
 mod damaged_input;
+mod figures;
 mod inputs;
 mod real_recordings;
 mod simulated;

@@ -11,7 +11,7 @@ pub fn CalibrationCard() -> impl IntoView {
     let session = expect_context::<Session>();
     let lacks_rate = move || session.calibration.read().capture_fps.is_none();
     view! {
-        <section class="card" class:asking=lacks_rate aria-label="Units">
+        <section class="card units" class:asking=lacks_rate aria-label="Units">
             <div class="pair">
                 <Unit label="Capture rate" unit="frames/s" parse=parse_capture_fps field=|c| &mut c.capture_fps />
                 <Unit label="Scale" unit="mm/px" parse=parse_mm_per_px field=|c| &mut c.mm_per_px />

@@ -66,10 +66,8 @@ fn Workspace(opened: Opened, is_stale: Memo<bool>) -> impl IntoView {
                     <measures::NotesCard />
                 </Show>
             </div>
-            <div class="column results">
-                <calibration::CalibrationCard />
-                <measures::MeasuresCard />
-            </div>
+            <calibration::CalibrationCard />
+            <measures::MeasuresCard />
         </div>
     }
 }

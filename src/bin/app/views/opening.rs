@@ -58,10 +58,17 @@ pub fn DropTarget(pickers: Pickers) -> impl IntoView {
     let holds_files = |event: &DragEvent| {
         event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
     };
-    window_event_listener(ev::dragover, move |event| {
+    let welcome = move |event: DragEvent| {
         if holds_files(&event) {
             event.prevent_default();
             is_over.set(true);
+        }
+    };
+    window_event_listener(ev::dragenter, welcome);
+    window_event_listener(ev::dragover, welcome);
+    window_event_listener(ev::dragleave, move |event| {
+        if event.related_target().is_none() {
+            is_over.set(false);
         }
     });
     window_event_listener(ev::drop, move |event| {
@@ -87,7 +94,7 @@ pub fn DropTarget(pickers: Pickers) -> impl IntoView {
             node_ref=pickers.files
             on:change=move |event| open_picked(session, &event)
         />
-        <div class="drop-veil" hidden=move || !is_over.get() on:dragleave=move |_| is_over.set(false)>
+        <div class="drop-veil" hidden=move || !is_over.get()>
             "Drop to analyse"
         </div>
     }
