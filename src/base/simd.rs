@@ -50,6 +50,10 @@ pub fn load(values: &[f32]) -> Lanes {
     }
 }
 
+pub fn total(values: &[f32]) -> f32 {
+    sum(values.chunks(LANES).fold(Lanes::ZERO, |total, chunk| total + load(chunk)))
+}
+
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
     let ((a_lanes, a_rest), (b_lanes, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let products =

@@ -1,5 +1,7 @@
 //! Summaries and smoothing of short series.
 
+use super::simd::{dot, total};
+
 /// `None` for an empty series.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     weighted_mean(values.into_iter().map(|value| (value, 1.0)))
@@ -26,6 +28,19 @@ pub fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
 
 pub fn smallest(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().fold(f32::INFINITY, f32::min)
+}
+
+/// Pearson's. It is zero if either series varies by less than 0.15, which in pixels or grey levels
+/// is no variation at all.
+pub fn correlation(a: &[f32], b: &[f32]) -> f32 {
+    let count = a.len() as f32;
+    let [mean_a, mean_b] = [total(a) / count, total(b) / count];
+    let [variance_a, variance_b] =
+        [dot(a, a) / count - mean_a * mean_a, dot(b, b) / count - mean_b * mean_b];
+    if variance_a.min(variance_b) < 0.15 * 0.15 {
+        return 0.0;
+    }
+    (dot(a, b) / count - mean_a * mean_b) / (variance_a * variance_b).sqrt()
 }
 
 /// The first item with the highest score.

@@ -55,7 +55,7 @@ pub fn find_band(kymogram: &Grid<u8>) -> Option<Band> {
 }
 
 /// Quantiles over time of each column, after a little smoothing across against noise.
-fn column_levels<const N: usize>(kymogram: &Grid<u8>, shares: [f32; N]) -> [Vec<f32>; N] {
+pub fn column_levels<const N: usize>(kymogram: &Grid<u8>, shares: [f32; N]) -> [Vec<f32>; N] {
     let last = kymogram.width() - 1;
     let mut histograms = vec![[0_u32; 256]; kymogram.width()];
     for row in kymogram.rows() {

@@ -8,6 +8,7 @@ mod contours;
 mod cues;
 mod cycles;
 mod edge_table;
+mod lighting;
 mod morphology;
 mod orientation;
 mod period;

@@ -3,19 +3,16 @@
 //! This only guides the search for pulses, and tells vibration from noise. Measures come from the
 //! pulses themselves.
 
-use crate::base::simd::dot;
-use crate::base::stats::{parabola_peak, quantile};
+use crate::base::stats::{correlation, parabola_peak, quantile};
 
 const MIN_PERIOD_FRAMES: f32 = 2.5;
 /// 50 Hz at 25,000 frames/s.
-pub const MAX_PERIOD_FRAMES: usize = 500;
+const MAX_PERIOD_FRAMES: usize = 500;
 const MIN_WINDOW_FRAMES: usize = 48;
 /// A period is the first lag at which the correlation has risen by this much, to at least this much.
 const MIN_CORRELATION: f32 = 0.6;
 /// A short recording offers fewer frames to compare, and chance fits those better.
 const MIN_SHORT_CORRELATION: f32 = 0.85;
-/// Below this standard deviation, the signal is still.
-const MIN_MOTION_PX: f32 = 0.15;
 
 /// One look at the signal.
 #[derive(Clone, Copy, Debug)]
@@ -93,17 +90,4 @@ fn period_near(signal: &[f32], frame: usize, longest: usize) -> Option<f32> {
         lowest = lowest.min(latest);
     }
     best.map(|(period, _)| period).filter(|&period| period >= MIN_PERIOD_FRAMES)
-}
-
-/// Pearson's, or zero if either series is still.
-fn correlation(a: &[f32], b: &[f32]) -> f32 {
-    const ONES: [f32; 3 * (MAX_PERIOD_FRAMES + 1)] = [1.0; _];
-    let count = a.len() as f32;
-    let [mean_a, mean_b] = [a, b].map(|series| dot(series, &ONES[..series.len()]) / count);
-    let [variance_a, variance_b] =
-        [dot(a, a) / count - mean_a * mean_a, dot(b, b) / count - mean_b * mean_b];
-    if variance_a.min(variance_b) < MIN_MOTION_PX * MIN_MOTION_PX {
-        return 0.0;
-    }
-    (dot(a, b) / count - mean_a * mean_b) / (variance_a * variance_b).sqrt()
 }

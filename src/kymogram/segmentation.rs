@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::band::{Band, find_band};
+use super::band::{Band, column_levels, find_band};
 use super::contours::{Contour, contours};
 use super::cycles::find_stretches;
+use super::lighting::{evenly_lit, only_the_light_changes};
 use super::morphology::denoised;
 use super::threshold::euler_threshold;
 use super::trend::trend;
@@ -38,8 +39,13 @@ impl Segmentation {
         let bound = |block: usize| (block as u64 * frames as u64 / count as u64) as usize;
         let blocks: Vec<Range<usize>> =
             (0..count).map(|block| bound(block)..bound(block + 1)).collect();
-        let picture = |block: usize| kymogram.cropped(0..width, blocks[block].clone());
-        let clear = clear_bands((0..count).map(picture));
+        let lit = |rows: &Range<usize>| {
+            let picture = kymogram.cropped(0..width, rows.clone());
+            let [bright] = column_levels(&picture, [0.9]);
+            evenly_lit(&picture, &bright)
+        };
+        let pictures: Vec<Grid<u8>> = blocks.iter().map(lit).collect();
+        let clear = clear_bands(&pictures);
 
         let mut mask = Grid::filled(width, frames, false);
         let mut all_contours = Vec::with_capacity(frames);
@@ -48,12 +54,12 @@ impl Segmentation {
             let (_, band, threshold) = nearest.ok_or_else(|| {
                 Error::no_vibration("no dark gap opens and closes along the scan line")
             })?;
-            let picture = picture(block);
+            let picture = &pictures[block];
             let dark = picture
                 .cropped(band.columns.clone(), 0..rows.len())
                 .map(|level| level <= *threshold);
             let open = denoised(&dark);
-            all_contours.extend(contours(&picture, &open, band, *threshold));
+            all_contours.extend(contours(picture, &open, band, *threshold));
             for (frame, row) in rows.clone().zip(open.rows()) {
                 mask.row_mut(frame)[band.columns.clone()].copy_from_slice(row);
             }
@@ -61,6 +67,19 @@ impl Segmentation {
         let width_px: Vec<f32> =
             all_contours.iter().map(|c| c.map_or(0.0, |[left, right]| left - right)).collect();
         let trend_px = trend(&all_contours, &find_stretches(&width_px)?.concat());
+        let is_flicker = |(block, band, _): &(usize, Band, u8)| {
+            let rows = blocks[*block].clone();
+            only_the_light_changes(
+                &kymogram.cropped(0..width, rows.clone()),
+                band.columns.clone(),
+                &width_px[rows],
+            )
+        };
+        if clear.iter().all(is_flicker) {
+            return Err(Error::no_vibration(
+                "the light flickers, but the folds' edges stay where they are",
+            ));
+        }
         Ok(Self { kymogram, mask, contours: all_contours, trend_px })
     }
 
@@ -74,14 +93,14 @@ impl Segmentation {
 }
 
 /// The blocks that show the glottis clearly, each with its band and threshold.
-fn clear_bands(pictures: impl Iterator<Item = Grid<u8>>) -> Vec<(usize, Band, u8)> {
-    let measure = |(block, picture): (usize, Grid<u8>)| {
-        let band = find_band(&picture)?;
+fn clear_bands(pictures: &[Grid<u8>]) -> Vec<(usize, Band, u8)> {
+    let measure = |(block, picture): (usize, &Grid<u8>)| {
+        let band = find_band(picture)?;
         let folds = picture.cropped(band.columns.clone(), 0..picture.height());
         let threshold = euler_threshold(&folds, band.lumen_level, band.fold_level);
         Some((block, band, threshold))
     };
-    let mut bands: Vec<_> = pictures.enumerate().filter_map(measure).collect();
+    let mut bands: Vec<_> = pictures.iter().enumerate().filter_map(measure).collect();
     let best = largest(bands.iter().map(|(_, band, _)| band.evidence));
     bands.retain(|(_, band, _)| band.evidence >= EVIDENCE_SHARE * best);
     bands

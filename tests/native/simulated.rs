@@ -160,16 +160,17 @@ fn still_folds_are_refused_whether_open_or_shut_and_however_noisy() {
     }
 }
 
-/// Shows still, shut folds until the voice starts.
-struct LateOnset {
-    videos: [SimulatedVideo; 2],
+/// A video in which each frame is whatever the function makes.
+struct Edited<F> {
+    info: VideoInfo,
+    frame: F,
     next: usize,
 }
 
 #[async_trait(?Send)]
-impl Decoder for LateOnset {
+impl<F: Fn(usize) -> Frame> Decoder for Edited<F> {
     fn info(&self) -> &VideoInfo {
-        self.videos[0].info()
+        &self.info
     }
 
     async fn seek(&mut self, frame: usize) -> Result<usize> {
@@ -179,18 +180,51 @@ impl Decoder for LateOnset {
 
     async fn next_frame(&mut self) -> Result<Option<Frame>> {
         self.next += 1;
-        Ok(Some(self.videos[usize::from(self.next > 2200)].frame(self.next - 1)))
+        Ok(Some((self.frame)(self.next - 1)))
     }
+}
+
+fn edited(
+    larynx: Larynx,
+    frames: usize,
+    edit: impl Fn(&SimulatedVideo, usize) -> Frame + 'static,
+) -> Result<Analysis> {
+    let video =
+        SimulatedVideo::new(larynx, Camera { frames, size_px: [128, 160], ..Camera::default() });
+    let decoder =
+        Edited { info: video.info().clone(), frame: move |index| edit(&video, index), next: 0 };
+    analyse(&mut Recording::from_decoder(Box::new(decoder))?, Settings::default())
 }
 
 #[test]
 fn a_voice_that_starts_late_is_found_and_fitted_only_where_it_sounds() {
-    let camera = Camera { frames: 2600, size_px: [128, 160], ..Camera::default() };
-    let silent = Larynx { amplitude_px: [0.0; 2], rest_px: 0.0, ..Larynx::default() };
-    let videos = [silent, Larynx::default()].map(|larynx| SimulatedVideo::new(larynx, camera));
-    let mut recording = Recording::from_decoder(Box::new(LateOnset { videos, next: 0 })).unwrap();
-    let analysis = analyse(&mut recording, Settings::default()).unwrap();
-    assert_near(report(&analysis).f0_hz, 125.0, 0.5);
-    assert!(analysis.fit.frames[..2170].iter().all(Option::is_none));
-    assert!(analysis.fit.frames[2240..].iter().all(Option::is_some));
+    let shut_then_voiced =
+        |video: &SimulatedVideo, index| video.frame(if index < 2200 { 32 * index } else { index });
+    let black_then_voiced = |video: &SimulatedVideo, index| {
+        video.frame(index).map(|level| level * u16::from(index >= 2200))
+    };
+    for edit in [shut_then_voiced, black_then_voiced] {
+        let analysis = edited(Larynx::default(), 2600, edit).unwrap();
+        assert_near(report(&analysis).f0_hz, 125.0, 0.5);
+        assert!(analysis.fit.frames[..2170].iter().all(Option::is_none));
+        assert!(analysis.fit.frames[2240..].iter().all(Option::is_some));
+    }
+}
+
+#[test]
+fn a_flickering_light_neither_moves_the_edges_nor_passes_for_vibration() {
+    let flicker = |video: &SimulatedVideo, index: usize| {
+        video
+            .frame(index)
+            .map(|level| (f32::from(level) * (0.7 + 0.3 * libm::sinf(index as f32 * 0.157))) as u16)
+    };
+    let analysis = edited(Larynx::default(), 400, flicker).unwrap();
+    assert!(width_error_px(&analysis, Larynx::default(), 1.0) < 0.3);
+    let still = Larynx { amplitude_px: [0.0; 2], ..Larynx::default() };
+    let veiled = |video: &SimulatedVideo, index: usize| {
+        video.frame(index).map(|level| level + 90 * (index / 8 % 2) as u16)
+    };
+    for edit in [flicker, veiled] {
+        assert!(matches!(edited(still, 400, edit), Err(Error::NoVibration(_))));
+    }
 }
