@@ -69,7 +69,10 @@ async function pageFit(table, particles) {
   const { page } = await site.visit();
   await openFiles(page, table);
   await pageReport(page);
+  // Driving the page takes processor time, so the fit gets a quiet moment, as the baseline does.
+  await page.waitForTimeout(400);
   await type(page, "Particles", particles);
+  await page.waitForTimeout(400);
   const report = await pageReport(page);
   await page.close();
   return report;

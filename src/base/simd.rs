@@ -33,7 +33,12 @@ pub fn sum(lanes: Lanes) -> f32 {
 
 #[inline(always)]
 pub fn positive_part(x: Lanes) -> Lanes {
-    x.fast_max(Lanes::ZERO)
+    if cfg!(target_arch = "wasm32") {
+        // The same bits, in one instruction where the float form compiles to two.
+        bytemuck::cast(bytemuck::cast::<_, i32x8>(x).max(i32x8::ZERO))
+    } else {
+        x.fast_max(Lanes::ZERO)
+    }
 }
 
 #[inline(always)]

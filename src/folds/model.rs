@@ -64,6 +64,13 @@ fn width(edges: &[Lanes; 2]) -> Lanes {
     positive_part(edges[0]) + positive_part(edges[1])
 }
 
+/// Floats in one step of a trace.
+const ROW: usize = 2 * LANES;
+/// Steps taken between two trips to the history. A power of two, so that masks replace bounds checks.
+const WINDOW_STEPS: usize = 512;
+
+type Window = [Cell<f32>; WINDOW_STEPS * ROW];
+
 /// Advances the model by semi-implicit Euler steps.
 #[derive(Default)]
 pub struct Integrator {
@@ -83,56 +90,58 @@ impl Integrator {
         steps_per_frame: usize,
         frames: &mut [FourEdges<Lanes>],
     ) {
-        const ROW: usize = 2 * LANES;
-        let steps = frames.len() * steps_per_frame;
-        if self.trace.len() < history.len() + steps + 1 {
-            self.trace.resize(history.len() + steps + 1, Default::default());
-        }
-        self.trace[..history.len()].copy_from_slice(history);
-
-        // Every particle has its own delay, so gathering the delayed edges is the main cost. Each
-        // lane reads the trace through its own slice; being equally long, they need one bounds check.
-        let trace =
-            Cell::from_mut(bytemuck::cast_slice_mut::<_, f32>(&mut self.trace)).as_slice_of_cells();
+        self.trace.resize(history.len() + WINDOW_STEPS + 1, Default::default());
         let whole_lag = both(|side| parameters.lag_steps[side].fast_trunc_int());
-        let tap = |side: usize, lane: usize| {
-            (history.len() - whole_lag[side].as_array()[lane] as usize) * ROW + side * LANES + lane
-        };
-        let mut taps = [[trace; LANES]; 2];
-        for (k, slice) in taps.as_flattened_mut().iter_mut().enumerate() {
-            *slice = &trace[tap(k / LANES, k % LANES)..][..steps * ROW];
-        }
-        let present = &trace[history.len() * ROW..][..steps * ROW];
-
         let law = Law::new(parameters, both(|side| whole_lag[side].round_float()));
         let mut lower = state.lower_edge;
         let mut before = both(|side| lower[side] - state.velocity[side]);
-        // Interpolation needs two taps, but the older one is the last step's newer one.
-        let mut older = both(|side| simd::from_fn(|lane| trace[tap(side, lane) - ROW].get()));
+        let mut steps_left = frames.len() * steps_per_frame;
         let (mut frames, mut steps_to_frame) = (frames.iter_mut(), 0);
-        for (row, place) in present.chunks_exact(ROW).zip((0..present.len()).step_by(ROW)) {
-            let newer = [gather(&taps[0], place), gather(&taps[1], place)];
-            row.iter()
-                .zip(bytemuck::cast::<_, [f32; ROW]>(lower))
-                .for_each(|(cell, edge)| cell.set(edge));
-
-            let edges = [lower, law.upper_edges(newer, older)];
-            if steps_to_frame == 0
-                && let Some(frame) = frames.next()
-            {
-                (*frame, steps_to_frame) = (edges, steps_per_frame);
+        while steps_left > 0 {
+            self.trace[..history.len()].copy_from_slice(history);
+            let trace = Cell::from_mut(bytemuck::cast_slice_mut::<_, f32>(&mut self.trace))
+                .as_slice_of_cells();
+            let window = |start: usize| -> &Window {
+                trace[start..].first_chunk().expect("the trace has room")
+            };
+            // Every particle has its own delay, so each lane reads the trace through its own window.
+            // Interpolation needs two taps, but the older one is the last step's newer one.
+            let present = window(history.len() * ROW);
+            let (mut taps, mut older) = ([present; ROW], [0.0; ROW]);
+            for (k, lag) in bytemuck::cast::<_, [i32; ROW]>(whole_lag).into_iter().enumerate() {
+                let start = (history.len() - lag as usize) * ROW + k;
+                (taps[k], older[k]) = (window(start), trace[start - ROW].get());
             }
-            steps_to_frame -= 1;
-            (lower, before, older) = (law.next_lower_edges(&edges, before), lower, newer);
+            let mut older_part = law.older_part(bytemuck::cast(older));
+
+            let steps = steps_left.min(WINDOW_STEPS);
+            for step in 0..steps {
+                let place = step % WINDOW_STEPS * ROW;
+                let newer = [gather(&taps, 0, place), gather(&taps, 1, place)];
+                present[place..place + ROW]
+                    .iter()
+                    .zip(bytemuck::cast::<_, [f32; ROW]>(lower))
+                    .for_each(|(cell, edge)| cell.set(edge));
+                let edges = [lower, law.upper_edges(newer, older_part)];
+                if steps_to_frame == 0
+                    && let Some(frame) = frames.next()
+                {
+                    (*frame, steps_to_frame) = (edges, steps_per_frame);
+                }
+                steps_to_frame -= 1;
+                (lower, before) = (law.next_lower_edges(&edges, before), lower);
+                older_part = law.older_part(newer);
+            }
+            history.copy_from_slice(&self.trace[steps..][..history.len()]);
+            steps_left -= steps;
         }
         *state = State { lower_edge: lower, velocity: both(|side| lower[side] - before[side]) };
-        history.copy_from_slice(&self.trace[steps..][..history.len()]);
     }
 }
 
 #[inline(always)]
-fn gather(taps: &[&[Cell<f32>]; LANES], place: usize) -> Lanes {
-    simd::from_fn(|lane| taps[lane][place].get())
+fn gather(taps: &[&Window; ROW], side: usize, place: usize) -> Lanes {
+    simd::from_fn(|lane| taps[side * LANES + lane][place].get())
 }
 
 /// One step's coefficients. The Euler step
@@ -175,8 +184,13 @@ impl Law {
     }
 
     #[inline(always)]
-    fn upper_edges(&self, newer: [Lanes; 2], older: [Lanes; 2]) -> [Lanes; 2] {
-        both(|side| self.newer_gain[side] * newer[side] + self.older_gain[side] * older[side])
+    fn older_part(&self, older: [Lanes; 2]) -> [Lanes; 2] {
+        both(|side| self.older_gain[side] * older[side])
+    }
+
+    #[inline(always)]
+    fn upper_edges(&self, newer: [Lanes; 2], older_part: [Lanes; 2]) -> [Lanes; 2] {
+        both(|side| self.newer_gain[side] * newer[side] + older_part[side])
     }
 
     #[inline(always)]
