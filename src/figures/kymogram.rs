@@ -193,7 +193,7 @@ impl<'a> KymogramFigure<'a> {
                             [at.1.edges_px[l][s].low, at.1.edges_px[l][s].high]
                                 .map(|px| along(at, px).1)
                         };
-                        plot.band(run.iter().map(|at| (at.0 as f64, span(at))), colour.mix(0.13))?;
+                        plot.band(run.iter().map(|at| (at.0 as f64, span(at))), colour.mix(0.11))?;
                     }
                     Layer::Particles if is_detailed => {
                         self.draw_particles(plot, &run, level, side)?

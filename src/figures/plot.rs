@@ -131,7 +131,11 @@ impl<'a, B: DrawingBackend> Plot<'a, B> {
             _ if path.len() < 2 => return Ok(()),
             Stroke::Solid => return self.backend.draw_path(path, &style),
             Stroke::Dashed => (4.5, 3.5),
-            Stroke::Dotted => (width_px, 2.5),
+            Stroke::Dotted => {
+                return path.iter().try_for_each(|&point| {
+                    self.backend.draw_circle(point, units(width_px) as u32, &colour, true)
+                });
+            }
         };
         DashedPathElement::new([(); 0], units(dash_px), units(gap_px), style).draw(
             path.into_iter(),

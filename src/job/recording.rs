@@ -87,6 +87,11 @@ impl Recording {
     ) -> Result<Analysis> {
         settings.fit.check()?;
         let mut report = |stage, share| progress(Progress { stage, share });
+        if settings.time_axis.is_some() && !matches!(self.content, Content::Kymogram { .. }) {
+            return Err(Error::Setting(
+                "Only a picture of a kymogram has a time axis to choose.".into(),
+            ));
+        }
         let selection = match &mut self.content {
             Content::Video(video) => {
                 video.select(settings, &mut |share| report(Stage::Reading, share)).await?
@@ -113,7 +118,10 @@ impl Recording {
             }
         };
         let started = Instant::now();
-        let cues = Cues::from_edges(&edges_px)?;
+        let (mut cues, mut notes) = (Cues::from_edges(&edges_px)?, selection.notes);
+        if let Some(segmentation) = &segmentation {
+            notes.extend(discount_cut_cycles(&mut cues, segmentation)?);
+        }
         let fit = folds::fit(&cues, settings.fit, &mut |share| report(Stage::Fitting, share))?;
         Ok(Analysis {
             settings: *settings,
@@ -125,9 +133,25 @@ impl Recording {
             cues,
             fit,
             fit_seconds: started.elapsed().as_secs_f64(),
-            notes: selection.notes,
+            notes,
         })
     }
+}
+
+/// Gives a note if there were any, and refuses if they are most of the recording.
+fn discount_cut_cycles(cues: &mut Cues, segmentation: &Segmentation) -> Result<Option<String>> {
+    let cut = cues.discount(|frame| segmentation.is_cut_at(frame));
+    let cause = format!(
+        "The opening runs past an end of the scan line or kymogram in {}",
+        counted(cut, "cycle")
+    );
+    if cut > cues.whole_cycles().count() {
+        return Err(Error::Setting(format!(
+            "{cause}, so its edges cannot be seen. Lengthen or move the line."
+        )));
+    }
+    Ok((cut > 0)
+        .then(|| format!("{cause}. Their edges are too narrow, and the measures leave them out.")))
 }
 
 impl Content {

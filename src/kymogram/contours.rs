@@ -21,7 +21,12 @@ pub fn contours(
 ) -> Vec<Contour> {
     let dark_within = |frame: usize, columns: RangeInclusive<usize>| {
         let mut dark = columns.filter(|&x| kymogram[(x, frame)] <= threshold);
-        dark.next().map(|first| first..=dark.next_back().unwrap_or(first))
+        let first = dark.next()?;
+        let last = dark.next_back().unwrap_or(first);
+        // Erosion works across time too, and so trims the widest frame of a short cycle.
+        let is_dark = |&x: &usize| kymogram[(x, frame)] <= threshold;
+        let first = (band.columns.start..first).rev().take_while(is_dark).last().unwrap_or(first);
+        Some(first..=(last + 1..band.columns.end).take_while(is_dark).last().unwrap_or(last))
     };
     let mut openings: Vec<_> = (0..kymogram.height())
         .map(|frame| {
@@ -108,6 +113,14 @@ mod tests {
                 assert!(errors[0].max(errors[1]) < 0.125, "{found:?} for {truth:?} at {threshold}");
             }
         }
+    }
+
+    #[test]
+    fn the_widest_frame_of_a_short_cycle_keeps_its_width() {
+        let edges = [0.0, 3.0, 13.0, 4.0, 0.0]
+            .map(|half| (half > 0.0).then_some([20.0 + half, 20.0 - half]));
+        let [left, right] = found(&edges, 75)[2].unwrap();
+        assert!((left - right - 26.0).abs() < 0.25);
     }
 
     #[test]

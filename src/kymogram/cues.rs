@@ -78,6 +78,30 @@ impl Cues {
         Ok(cues)
     }
 
+    /// Takes the cycles that hold such a frame out of the measures, and returns how many there were.
+    pub fn discount(&mut self, is_unseen: impl Fn(usize) -> bool) -> usize {
+        let cycles = self.stretches.iter_mut().flatten();
+        let spoilt = cycles.filter(|cycle| cycle.is_whole && cycle.frames.clone().any(&is_unseen));
+        spoilt.map(|cycle| cycle.is_whole = false).count()
+    }
+
+    /// Whether every other opening is clearly the wider, as in period doubling.
+    pub fn alternates(&self) -> bool {
+        let peaks_px: Vec<f64> =
+            self.whole_cycles().map(|cycle| cycle.peak_width_px.into()).collect();
+        let change = |apart: usize| {
+            mean(
+                peaks_px
+                    .windows(apart + 1)
+                    .map(|run| (run[apart] - run[0]).abs() / run[apart].max(run[0])),
+            )
+        };
+        peaks_px.len() >= 6
+            && change(1)
+                .zip(change(2))
+                .is_some_and(|(next, second)| next > 0.15 && next > 2.5 * second)
+    }
+
     pub fn cycles(&self) -> impl Iterator<Item = &Cycle> + Clone {
         self.stretches.iter().flatten()
     }
@@ -167,6 +191,21 @@ mod tests {
         let uneven: Vec<[f32; 2]> =
             (0..800).map(|k| [half_sine((k as f64 - 6.0 - late(k)) / 25.0); 2]).collect();
         assert!((Cues::from_edges(&uneven).unwrap().jitter_percent().unwrap() - 2.0).abs() < 0.1);
+    }
+
+    #[test]
+    fn a_small_opening_between_two_large_ones_is_a_cycle_of_its_own() {
+        for small_share in [0.25, 0.4, 0.7] {
+            let share = |frame: usize| if frame / 20 % 2 == 0 { 1.0 } else { small_share };
+            let edges: Vec<[f32; 2]> =
+                (0..800).map(|k| [share(k) * half_sine((k as f64 - 4.0) / 20.0); 2]).collect();
+            let cues = Cues::from_edges(&edges).unwrap();
+            assert!(
+                (cues.f0_cycles_per_frame() - 0.05).abs() < 1e-4 && cues.alternates(),
+                "{small_share}"
+            );
+            assert!((cues.open_quotient().unwrap() - 0.484).abs() < 0.01);
+        }
     }
 
     #[test]

@@ -1,10 +1,9 @@
 //! A table of edges that were found elsewhere: `frame,left_px,right_px`.
 
-use crate::base::table::{line_error, read_rows};
+use crate::base::table::{MAX_TABLE_BYTES, line_error, read_rows};
 use crate::media::{InputFile, MAX_FRAMES};
 use crate::{Error, Result};
 
-const MAX_TABLE_BYTES: u64 = 200_000_000;
 /// Wider than any frame.
 const MAX_EDGE_PX: f64 = 10_000.0;
 

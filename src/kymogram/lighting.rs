@@ -16,6 +16,16 @@ pub fn evenly_lit(kymogram: &Grid<u8>, bright: &[f32]) -> Grid<u8> {
     let floor = 0.2 * largest(bright.iter().copied()) + 1.0;
     let lit: Vec<usize> = (0..bright.len()).filter(|&x| bright[x] >= floor).collect();
     let mut even = kymogram.clone();
+    // On a line that barely spans the opening, too little tissue is left to tell the light.
+    let is_mostly_open = |row: &&[u8]| {
+        let shares = || lit.iter().map(|&x| f32::from(row[x]) / bright[x]);
+        let brightest = largest(shares()).min(1.0);
+        brightest > 0.5
+            && 10 * shares().filter(|&share| share < 0.5 * brightest).count() > 7 * lit.len()
+    };
+    if 100 * kymogram.rows().filter(is_mostly_open).count() > kymogram.height() {
+        return even;
+    }
     for frame in 0..even.height() {
         let row = even.row_mut(frame);
         // The opening only darkens columns, so a high quantile is the light's doing.

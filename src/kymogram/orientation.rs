@@ -33,7 +33,8 @@ pub fn detect_time_axis(picture: &Grid<u8>) -> Result<TimeAxis> {
             Cues::from_edges(&Segmentation::of(axis.upright(picture)).ok()?.edges_px()).ok()?;
         // A picture of one frame has a single opening, whichever way it is read.
         let peaks_px: Vec<f32> = cues.whole_cycles().map(|cycle| cycle.peak_width_px).collect();
-        (peaks_px.len() >= 2).then(|| peaks_px.iter().map(|peak| peak.sqrt()).sum::<f32>())
+        (peaks_px.len() >= 2 && cues.fold_f0_cycles_per_frame != [None; 2])
+            .then(|| peaks_px.iter().map(|peak| peak.sqrt()).sum::<f32>())
     };
     match (vibration(TimeAxis::Right), vibration(TimeAxis::Down)) {
         (None, None) => Err(Error::no_vibration(

@@ -3,7 +3,7 @@
 //! This only guides the search for pulses, and tells vibration from noise. Measures come from the
 //! pulses themselves.
 
-use crate::base::stats::{correlation, parabola_peak, quantile};
+use crate::base::stats::{correlation, interpolate, parabola_peak, quantile};
 
 const MIN_PERIOD_FRAMES: f32 = 2.5;
 /// 50 Hz at 25,000 frames/s.
@@ -13,6 +13,8 @@ const MIN_WINDOW_FRAMES: usize = 48;
 const MIN_CORRELATION: f32 = 0.6;
 /// A short recording offers fewer frames to compare, and chance fits those better.
 const MIN_SHORT_CORRELATION: f32 = 0.85;
+
+const MIN_HALF_PERIOD_RISE: f32 = 0.25;
 
 /// One look at the signal.
 #[derive(Clone, Copy, Debug)]
@@ -89,5 +91,10 @@ fn period_near(signal: &[f32], frame: usize, longest: usize) -> Option<f32> {
         }
         lowest = lowest.min(latest);
     }
-    best.map(|(period, _)| period).filter(|&period| period >= MIN_PERIOD_FRAMES)
+    let (period, _) = best?;
+    // Large and small openings may alternate. Each is a cycle, though only every other one repeats.
+    let at = |share: f32| interpolate(&correlations, share * period);
+    let is_doubled = period >= 8.0 && at(0.5) > at(0.3).max(at(0.7)) + MIN_HALF_PERIOD_RISE;
+    Some(if is_doubled { period / 2.0 } else { period })
+        .filter(|&period| period >= MIN_PERIOD_FRAMES)
 }

@@ -83,6 +83,12 @@ impl Segmentation {
         Ok(Self { kymogram, mask, contours: all_contours, trend_px })
     }
 
+    /// Whether the opening runs to an end of the line in this frame, so that its edge was not seen.
+    pub fn is_cut_at(&self, frame: usize) -> bool {
+        self.contours[frame]
+            .is_some_and(|[left, right]| right < 1.0 || left + 2.0 > self.kymogram.width() as f32)
+    }
+
     /// Outward from the trend, so negative for a fold that lies across it. Zero when closed.
     pub fn edges_px(&self) -> Vec<[f32; 2]> {
         let outward = |(contour, midline): (&Contour, &f32)| {

@@ -42,6 +42,9 @@ fn on_vibration(analysis: &Analysis, report: &Report) -> Vec<String> {
             report.cycles
         ));
     }
+    if analysis.cues.alternates() {
+        notes.push("Wide and narrow openings alternate. F0 counts every opening, so the pitch that is heard may be an octave lower.".into());
+    }
     let frames_per_cycle = report.f0_cycles_per_frame.recip();
     if frames_per_cycle < COARSE_FRAMES_PER_CYCLE {
         notes.push(format!("A cycle spans only {frames_per_cycle:.1} frames, so the open quotient and the lag are coarse."));
@@ -80,7 +83,7 @@ fn on_fit(report: &Report) -> Vec<String> {
         };
         notes.push(format!(
             "The model fits poorly: ETE is {ete:.2}, and the paper's worst is {WORST_PUBLISHED_ETE}.{cause} \
-             Do not rely on the fitted edges or parameters. The observed measures still hold."
+             Do not rely on the fitted edges or parameters. The measures seen on the scan line do not depend on them."
         ));
     } else {
         let unidentified: Vec<String> = (Side::BOTH.into_iter().zip(report.folds()))

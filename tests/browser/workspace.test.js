@@ -120,6 +120,7 @@ test("an ambiguous rate is questioned, and a new recording does not inherit one"
   assertNear((await pageReport(page)).f0_hz, 250, 1);
   await openFiles(page, encoded("next.mp4", "-frames:v 100"));
   assert.equal((await pageReport(page)).capture_fps, null);
+  assert.equal(await page.getByRole("textbox", { name: "Capture rate" }).inputValue(), "");
 }));
 
 test("the workspace fits a phone", withSample("Healthy voice", async (page) => {

@@ -107,6 +107,30 @@ fn the_fit_beats_its_own_forecast_and_its_bands_hold_the_hidden_edge() {
 }
 
 #[test]
+fn widths_hold_at_five_frames_a_cycle() {
+    let larynx = Larynx { f0_hz: 790.0, ..Larynx::default() };
+    let analysis = analyse(
+        &mut film(larynx, Camera { frames: 150, ..Camera::default() }),
+        Settings::default(),
+    )
+    .unwrap();
+    assert!(width_error_px(&analysis, larynx, 1.0) < 0.3);
+}
+
+#[test]
+fn a_line_that_ends_inside_the_opening_is_refused() {
+    let mut recording = film(Larynx::default(), Camera { frames: 150, ..Camera::default() });
+    for line in ["60,104,95,104", "80,104,96,104"] {
+        let settings = Settings { line: Some(line.parse().unwrap()), ..Settings::default() };
+        assert!(
+            analyse(&mut recording, settings)
+                .is_err_and(|error| error.to_string().contains("Lengthen")),
+            "{line}"
+        );
+    }
+}
+
+#[test]
 fn a_seed_decides_the_fit_and_nothing_else() {
     let mut recording = film(Larynx::default(), Camera { frames: 200, ..Camera::default() });
     let [first, again, other] = [7, 7, 8].map(|seed| {

@@ -13,7 +13,7 @@ pub fn MeasuresCard() -> impl IntoView {
         Some(view! {
             <section class="card measures" aria-label="Measures">
                 {groups.map(table)}
-                <p class="hint">"Ranges are 90% credible intervals. “Best” is the likeliest particle. Where the data do not identify a parameter, its range stands in place of an estimate."</p>
+                <p class="hint">"Ranges are 90% credible intervals. “Best” is the likeliest particle. Where the data do not identify a parameter, its range stands in place of an estimate. Figures of the fit vary with the seed, most of all in short recordings."</p>
             </section>
         })
     }

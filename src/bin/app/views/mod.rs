@@ -12,6 +12,8 @@ mod status;
 mod video;
 mod welcome;
 
+use std::rc::Rc;
+
 use leptos::prelude::*;
 
 use crate::canvas::watch_theme;
@@ -28,15 +30,22 @@ pub fn App() -> impl IntoView {
 
     let is_loading_another =
         Memo::new(move |_| session.job.read().as_ref().is_some_and(|job| job.title.is_some()));
-    let main = move || match session.opened.get() {
-        Some(opened) => view! { <Workspace opened is_stale=is_loading_another /> }.into_any(),
-        None => view! { <welcome::Welcome /> }.into_any(),
+    let identity = move || session.opened.get().map(|opened| Rc::as_ptr(&opened.input) as usize);
+    let workspace = move |_| {
+        session
+            .opened
+            .get_untracked()
+            .map(|opened| view! { <Workspace opened is_stale=is_loading_another /> })
     };
     view! {
         <header::Header />
         <opening::DropTarget pickers />
         <status::Status />
-        <main>{main}</main>
+        <main>
+            <Show when=move || session.opened.read().is_none()><welcome::Welcome /></Show>
+            // Keyed, since otherwise the elements would be reused, with what was typed into them.
+            <For each=identity key=|identity| *identity children=workspace />
+        </main>
     }
 }
 

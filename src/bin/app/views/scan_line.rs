@@ -92,8 +92,10 @@ pub fn ScanLineOverlay(size: [usize; 2]) -> impl IntoView {
 
     let handle = move |grip: Grip, text: &'static str, label: &'static str| {
         let place = move || {
-            let [x, y] = if grip == Grip::Start { line.get().start } else { line.get().end };
-            format!("left:{}%;top:{}%", 100.0 * (x + 0.5) / width, 100.0 * (y + 0.5) / height)
+            let line = if grip == Grip::Start { line.get() } else { line.get().reversed() };
+            let ([x, y], [behind_x, behind_y]) = (line.start, line.point_at(-1.0));
+            let [left, top] = [100.0 * (x + 0.5) / width, 100.0 * (y + 0.5) / height];
+            format!("left:{left}%;top:{top}%;--cos:{};--sin:{}", behind_x - x, behind_y - y)
         };
         view! {
             <button class="handle" aria-label=label style=place on:pointerdown=move |event| grab(grip, event) on:keydown=move |event| nudge(grip, event)>

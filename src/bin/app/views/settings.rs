@@ -60,11 +60,11 @@ pub fn SettingsCard(is_video: bool) -> impl IntoView {
 fn LineSetting() -> impl IntoView {
     let session = expect_context::<Session>();
     let line = move || {
-        session.settings.read().line.or(session
-            .report
-            .read()
-            .as_ref()
-            .and_then(|report| report.line))
+        let (asked, used) = (
+            session.settings.read().line,
+            session.report.read().as_ref().and_then(|report| report.line),
+        );
+        if session.job.read().is_some() { asked.or(used) } else { used.or(asked) }
     };
     view! {
         <div class="with-action">
@@ -114,10 +114,12 @@ fn RangeSetting() -> impl IntoView {
     let (session, timeline) = (expect_context::<Session>(), expect_context::<Timeline>());
     let range = Memo::new(move |_| {
         let frames = timeline.frames.get();
+        let is_pending = session.job.read().is_some() || session.analysis.read().is_none();
         session
             .settings
             .read()
             .frames
+            .filter(|_| is_pending)
             .unwrap_or(FrameRange { first: frames.start, last: frames.end.saturating_sub(1) })
     });
     view! {

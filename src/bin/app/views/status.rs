@@ -34,7 +34,7 @@ pub fn Status() -> impl IntoView {
 #[component]
 fn ProblemToast(problem: Problem) -> impl IntoView {
     let session = expect_context::<Session>();
-    let heading = problem.title.map(|title| view! { <strong>{title} " was not analysed"</strong> });
+    let heading = problem.title.map(|title| view! { <strong>"Not analysed: " {title}</strong> });
     let is_kept = session.analysis.read_untracked().is_some();
     let by_hand = problem.unanalysed.map(|opened| {
         let opened = StoredValue::new_local(opened);
