@@ -17,7 +17,9 @@
 //! # Ok::<(), kymotract::Error>(())
 //! ```
 
+pub mod acoustics;
 pub mod base;
+pub mod contours;
 pub mod figures;
 pub mod folds;
 pub mod glottis;
@@ -26,5 +28,6 @@ pub mod kymogram;
 pub mod media;
 pub mod project;
 pub mod simulate;
+pub mod tract;
 
 pub use base::error::{Error, Result};

@@ -21,6 +21,9 @@ pub enum Error {
     /// The input was read, and shows no vibrating folds.
     #[error("No vibration found: {0}.")]
     NoVibration(String),
+    /// The contours were read, and lack what the job needs.
+    #[error("{0}")]
+    Incomplete(String),
     /// The system would not read or write a file, or run a decoder.
     #[error("{0}")]
     System(String),

@@ -22,6 +22,21 @@ pub fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32
     Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
 }
 
+pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    let middle = values.len().checked_sub(1)? / 2;
+    Some(*values.select_nth_unstable_by(middle, f64::total_cmp).1)
+}
+
+/// The first item with the lowest cost.
+pub fn least_by<T>(items: impl IntoIterator<Item = T>, cost: impl Fn(&T) -> f64) -> Option<T> {
+    items
+        .into_iter()
+        .map(|item| (cost(&item), item))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|least| least.1)
+}
+
 pub fn largest(values: impl IntoIterator<Item = f32>) -> f32 {
     values.into_iter().fold(f32::NEG_INFINITY, f32::max)
 }

@@ -7,6 +7,7 @@ use super::number::parse_decimal;
 use crate::{Error, Result};
 
 const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+pub const MAX_TABLE_BYTES: u64 = 200_000_000;
 const MAX_ROWS_ABOVE_HEADER: usize = 200;
 
 /// The wanted cells of one row, in the order in which their columns were asked for.
@@ -17,6 +18,10 @@ pub struct Row<'a, const N: usize> {
 }
 
 impl<const N: usize> Row<'_, N> {
+    pub fn text(&self, column: usize) -> &str {
+        self.cells[column]
+    }
+
     pub fn number(&self, column: usize) -> Result<f64> {
         let (name, cell) = (self.columns[column], self.cells[column]);
         parse_decimal(cell).ok_or_else(|| match cell {
@@ -34,13 +39,24 @@ pub fn line_error(line: usize, cause: impl std::fmt::Display) -> Error {
     Error::Malformed(format!("Line {line} of the table: {cause}."))
 }
 
+fn decoded(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// This much of a file is enough for [`has_columns`].
+pub const HEAD_BYTES: usize = 1 << 16;
+
+pub fn has_columns<const N: usize>(bytes: &[u8], columns: &[&str; N]) -> bool {
+    find_header(&decoded(&bytes[..bytes.len().min(HEAD_BYTES)]), columns).is_some()
+}
+
 /// Calls `visit` with every data row.
 pub fn read_rows<const N: usize>(
     bytes: &[u8],
     columns: &[&str; N],
     mut visit: impl FnMut(Row<'_, N>) -> Result<()>,
 ) -> Result<()> {
-    let text = encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let text = decoded(bytes);
     let header = find_header(&text, columns).ok_or_else(|| {
         Error::Malformed(format!(
             "The table has no header row that names the columns {}.",
@@ -126,7 +142,7 @@ fn cells(record: &csv::StringRecord, separator: u8) -> Vec<&str> {
 }
 
 /// `Left (px)` and `left_px` name the same column.
-fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
