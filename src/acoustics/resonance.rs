@@ -20,9 +20,11 @@ const DENSITY: f64 = 1.14e-3;
 const VISCOSITY: f64 = 1.86e-4;
 /// (γ − 1)·√(λ / cp·ρ).
 const HEAT_LOSS: f64 = 0.4 * 0.448;
-/// Of the walls, for each cm².
+/// A flattened cross-section has this many times a circle's rim, and so of its boundary losses.
+const SHAPE_FACTOR: f64 = 2.0;
+/// Of the walls, for each cm²: those of a tense cheek.
 const WALL_MASS: f64 = 1.5;
-const WALL_RESISTANCE: f64 = 1600.0;
+const WALL_RESISTANCE: f64 = 1060.0;
 /// Short enough for the series in [`wave_terms`] up to 10 kHz.
 const MAX_SECTION_CM: f64 = 0.5;
 
@@ -85,7 +87,8 @@ impl Resonator {
                 mass: DENSITY * length_cm / area_cm2,
                 compliance: area_cm2 * length_cm / (DENSITY * SOUND_CM_PER_S * SOUND_CM_PER_S),
                 wall_cm2,
-                friction: wall_cm2 / (area_cm2 * area_cm2) * (DENSITY * VISCOSITY).sqrt(),
+                friction: SHAPE_FACTOR * wall_cm2 / (area_cm2 * area_cm2)
+                    * (DENSITY * VISCOSITY).sqrt(),
             };
             std::iter::repeat_n(section, parts as usize)
         });
@@ -124,7 +127,8 @@ impl Resonator {
     /// What drives a unit flow out of the lips, at the complex frequency `s`.
     fn glottal_flow(&self, s: Complex64) -> Complex64 {
         let root = s.sqrt();
-        let per_wall = root * (HEAT_LOSS / (DENSITY * SOUND_CM_PER_S * SOUND_CM_PER_S))
+        let per_wall = root
+            * (SHAPE_FACTOR * HEAT_LOSS / (DENSITY * SOUND_CM_PER_S * SOUND_CM_PER_S))
             + (s * WALL_MASS + WALL_RESISTANCE).inv();
         let mut pressure =
             s * self.lip_mass * self.lip_resistance / (s * self.lip_mass + self.lip_resistance);

@@ -30,6 +30,16 @@ impl<const N: usize> Row<'_, N> {
         })
     }
 
+    pub fn frame_number(&self, column: usize) -> Result<u32> {
+        let frame = self.number(column)?;
+        match frame.fract() == 0.0 && (0.0..=1e9).contains(&frame) {
+            true => Ok(frame as u32),
+            false => {
+                Err(self.error(format!("frame is {frame}, and must be a whole number from 0")))
+            }
+        }
+    }
+
     pub fn error(&self, cause: impl std::fmt::Display) -> Error {
         line_error(self.line, cause)
     }

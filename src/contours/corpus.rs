@@ -6,7 +6,7 @@ use kurbo::Point;
 use serde::{Deserialize, Serialize};
 
 use crate::base::number::parse_decimal;
-use crate::base::table::{MAX_TABLE_BYTES, Row, has_columns, plain, read_rows};
+use crate::base::table::{MAX_TABLE_BYTES, has_columns, plain, read_rows};
 use crate::media::InputFile;
 use crate::{Error, Result};
 
@@ -54,14 +54,6 @@ pub fn is_recording_table(name: &str) -> bool {
     name.to_lowercase().ends_with(".frames.csv")
 }
 
-fn frame_number<const N: usize>(row: &Row<N>) -> Result<u32> {
-    let frame = row.number(0)?;
-    let is_whole = frame.fract() == 0.0 && (0.0..=1e9).contains(&frame);
-    is_whole
-        .then_some(frame as u32)
-        .ok_or_else(|| row.error(format!("frame is {frame}, and must be a whole number from 0")))
-}
-
 /// A frame's rows: each contour's numbered points, and how many rows had no coordinates.
 type Rows = (BTreeMap<usize, Vec<(f64, Point)>>, usize);
 
@@ -75,7 +67,7 @@ impl Corpus {
         let mut frames: BTreeMap<u32, Rows> = BTreeMap::new();
         let mut spellings: HashMap<String, usize> = HashMap::new();
         read_rows(&bytes, if corpus.is_in_pixels { &IN_PX } else { &IN_MM }, |row| {
-            let (contours, missing) = frames.entry(frame_number(&row)?).or_default();
+            let (contours, missing) = frames.entry(row.frame_number(0)?).or_default();
             let is_missing = |column| {
                 parse_decimal(row.text(column)).is_none()
                     && MISSING.contains(&row.text(column).to_lowercase().as_str())
@@ -136,7 +128,7 @@ impl Corpus {
         };
         let mut recordings: HashMap<String, usize> = HashMap::new();
         read_rows(&bytes, columns, |row| {
-            let (number, next) = (frame_number(&row)?, recordings.len());
+            let (number, next) = (row.frame_number(0)?, recordings.len());
             if let Ok(frame) = self.frames.binary_search_by_key(&number, |tracing| tracing.number) {
                 self.frames[frame].recording =
                     Some(*recordings.entry(row.text(1).into()).or_insert(next));

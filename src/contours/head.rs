@@ -1,12 +1,14 @@
-//! The head's pose in each frame, from rigid structures alone: teeth, hard palate and nose.
+//! The head's pose in each frame, from rigid structures alone: teeth, hard palate, nose, and the
+//! top of the pharynx.
 
 use kurbo::{Affine, Point};
 use serde::{Deserialize, Serialize};
 
 use super::Articulator::{self, *};
 use super::Shape;
-use crate::base::curve;
+use crate::base::curve::{self, Nearest};
 use crate::base::least_squares::{LeastSquares, robust_weight};
+use crate::base::stats::least_by;
 
 const STEPS: usize = 8;
 const USUAL_MOUTH_MM: f64 = 92.0;
@@ -37,7 +39,7 @@ pub fn holds_rigid_parts(part: Articulator) -> bool {
 /// The frame that all others are brought onto.
 pub struct Reference {
     /// Points on the rigid parts, which are looked for in each frame.
-    marks: Vec<Point>,
+    marks: Vec<(Articulator, Point)>,
     palate: Option<Vec<Point>>,
     lips: Option<Point>,
 }
@@ -51,8 +53,20 @@ impl Reference {
             is_palate || (point.x < 0.14 * mouth_mm && (22.0..60.0).contains(&point.y))
         };
         let dense = |part: &[Point]| curve::resampled(part, curve::count_for(part, 3.0));
-        let marks: Vec<Point> =
-            shape.all(holds_rigid_parts).flat_map(dense).filter(is_rigid).collect();
+        let mut marks: Vec<_> = shape
+            .all(holds_rigid_parts)
+            .flat_map(dense)
+            .filter(is_rigid)
+            .map(|point| (Palate, point))
+            .collect();
+        if marks.len() >= 4 {
+            // An arch alone can turn in its own place. The wall behind the nose keeps it from doing so.
+            let is_skull =
+                |point: &Point| (-25.0..50.0).contains(&point.y) && point.x < 1.25 * mouth_mm;
+            let wall =
+                shape.all(|part| part == Pharynx).flat_map(dense).filter(is_skull).step_by(2);
+            marks.extend(wall.map(|point| (Pharynx, point)));
+        }
         // A palate that stops short of the velum is rigid from end to end.
         let is_hard = |palate: &&[Point]| palate.iter().all(|point| point.x < 0.8 * mouth_mm);
         let palate = shape.get(Palate).filter(is_hard).map(|palate| curve::resampled(palate, 12));
@@ -61,16 +75,16 @@ impl Reference {
 
     /// `None` if the frame shows nothing rigid.
     pub fn pose_of(&self, shape: &Shape) -> Option<Pose> {
-        let curves = shape.all(holds_rigid_parts);
-        if self.marks.len() < 4 || curves.clone().next().is_none() {
+        if self.marks.len() < 4 || shape.all(holds_rigid_parts).next().is_none() {
             return None;
         }
-        let mut motion = self.first_guess(shape);
-        let pivot = curve::centroid(&self.marks);
+        let mut motion =
+            least_by(self.first_guesses(shape), |&motion| self.mismatch(shape, motion))?;
+        let pivot = curve::centroid(&self.marks.iter().map(|mark| mark.1).collect::<Vec<_>>());
         for step in 0..STEPS {
             let (mut problem, pivot) = (LeastSquares::new(3), motion * pivot);
-            for mark in self.marks.iter().map(|&mark| motion * mark) {
-                let (nearest, part) = curve::nearest_of(curves.clone(), mark)?;
+            for (kind, mark) in self.marks.iter().map(|&(kind, mark)| (kind, motion * mark)) {
+                let Some((nearest, part)) = nearest_like(shape, kind, mark) else { continue };
                 let slopes = [
                     nearest.normal.x,
                     nearest.normal.y,
@@ -83,8 +97,8 @@ impl Reference {
                     if nearest.is_at_an_end(part) { 0.0 } else { weight },
                 );
             }
-            // An arch can slide along itself. Damping keeps it from doing so on noise.
-            (0..3).for_each(|unknown| problem.add_prior(unknown, 0.0, 1.0));
+            // Damping keeps noise from moving the head in ways that the marks barely tell.
+            (0..3).for_each(|unknown| problem.add_prior(unknown, 0.0, 0.5));
             let change = problem.solve();
             motion = motion
                 .then_rotate_about(change[2] / 30.0, pivot)
@@ -96,18 +110,36 @@ impl Reference {
         Some(Pose::of(motion))
     }
 
-    fn first_guess(&self, shape: &Shape) -> Affine {
-        if let Some((reference, palate)) = self.palate.as_ref().zip(shape.get(Palate))
-            && (curve::length(palate) / curve::length(reference) - 1.0).abs() < 0.15
-        {
-            return curve::rigid_motion(reference, &curve::resampled(palate, reference.len()));
-        }
-        // The lips move too, but never this far.
-        let shift = self
-            .lips
-            .zip(shape.traced_lips())
-            .map(|(from, to)| to - from)
-            .filter(|shift| shift.hypot() > 12.0);
-        Affine::translate(shift.unwrap_or_default())
+    /// No motion; the palate laid end to end; and the lips' shift, for a head that moved far.
+    fn first_guesses(&self, shape: &Shape) -> impl Iterator<Item = Affine> {
+        let palates = self.palate.as_ref().zip(shape.get(Palate));
+        let by_palate =
+            palates.map(|(from, to)| curve::rigid_motion(from, &curve::resampled(to, from.len())));
+        let shift = self.lips.zip(shape.traced_lips()).map(|(from, to)| to - from);
+        [
+            Some(Affine::IDENTITY),
+            by_palate,
+            shift.filter(|shift| shift.hypot() > 8.0).map(Affine::translate),
+        ]
+        .into_iter()
+        .flatten()
     }
+
+    fn mismatch(&self, shape: &Shape, motion: Affine) -> f64 {
+        let nearest = self
+            .marks
+            .iter()
+            .step_by(2)
+            .filter_map(|&(kind, mark)| nearest_like(shape, kind, motion * mark));
+        nearest.map(|(nearest, _)| nearest.distance).sum()
+    }
+}
+
+fn nearest_like(shape: &Shape, kind: Articulator, mark: Point) -> Option<(Nearest, &[Point])> {
+    curve::nearest_of(
+        shape.all(
+            move |part| if kind == Pharynx { part == Pharynx } else { holds_rigid_parts(part) },
+        ),
+        mark,
+    )
 }

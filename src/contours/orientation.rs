@@ -56,11 +56,16 @@ fn axes_from_walls(shape: &Shape) -> Option<(Vec2, Vec2)> {
         let back = up.turn_90() * up.turn_90().dot(wall[3] - lips).signum();
         return back.is_finite().then_some((back, up));
     }
-    let front = shape.traced_lips().or(tongue)?;
-    let back =
-        (curve::nearest_of(shape.all(|part| part == Pharynx), front)?.0.point - front).normalize();
+
     let above = middle(shape, &[Palate, Velum, UpperLip, UpperBoundary]);
     let below = middle(shape, &[Tongue, Jaw, LowerLip, LowerBoundary, Epiglottis]);
+    // The pharynx is sought from the tongue, since its tracing may run on over the nose to near the lips.
+    let dorsum = || Some(curve::nearest(shape.get(LowerBoundary)?, above?).point);
+    let throat = curve::nearest_of(
+        shape.all(|part| part == Pharynx),
+        tongue.or_else(|| Some(dorsum()?.midpoint(below?)))?,
+    )?;
+    let back = (throat.0.point - shape.traced_lips().or(tongue)?).normalize();
     let up = above
         .zip(below)
         .map(|(above, below)| above - below)

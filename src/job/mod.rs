@@ -5,6 +5,7 @@
 mod analysis;
 mod recording;
 mod settings;
+pub mod tract;
 
 pub use analysis::{Analysis, Origin, Progress, Stage};
 pub use recording::Recording;

@@ -16,10 +16,7 @@ pub struct EdgeTable {
 pub fn read_edge_table(file: &InputFile) -> Result<EdgeTable> {
     let mut rows = Vec::new();
     read_rows(&file.read_all(MAX_TABLE_BYTES)?, &["frame", "left_px", "right_px"], |row| {
-        let (frame, left, right) = (row.number(0)?, row.number(1)?, row.number(2)?);
-        if frame.fract() != 0.0 || !(0.0..=1e9).contains(&frame) {
-            return Err(row.error(format!("frame is {frame}, and must be a whole number from 0")));
-        }
+        let (frame, left, right) = (row.frame_number(0)?, row.number(1)?, row.number(2)?);
         if left.abs().max(right.abs()) > MAX_EDGE_PX {
             return Err(row.error(format!("an edge lies over {MAX_EDGE_PX} px from the midline")));
         }

@@ -1,73 +1,24 @@
-//! `edges.csv` and `cycles.csv`. Cells hold only numbers, and are empty where nothing was measured.
-
-use std::fmt::Write;
+//! `edges.csv` and `cycles.csv`.
 
 use super::Calibration;
+use super::csv::Csv;
 use crate::folds::scores::{Curves, closed_shares, edge_crossing_error, edge_tracking_error};
 use crate::folds::{CycleFit, Interval, Parameter};
 use crate::job::Analysis;
 use crate::kymogram::{Cycle, Level, Side};
 
-/// Each cell is given with its column's name, so the header cannot fall out of step with the rows.
-#[derive(Default)]
-struct Csv {
-    header: String,
-    rows: String,
-    has_header: bool,
-}
-
 impl Csv {
-    fn cell(&mut self, name: std::fmt::Arguments, value: Option<impl std::fmt::Display>) {
-        // Writing to a string cannot fail.
-        if !self.has_header {
-            let _ = write!(self.header, "{name},");
-        }
-        if let Some(value) = value {
-            let _ = write!(self.rows, "{value}");
-        }
-        self.rows.push(',');
-    }
-
-    fn number(&mut self, name: std::fmt::Arguments, value: Option<impl Into<f64>>) {
-        self.cell(name, value.map(|value| Millionths(value.into())));
-    }
-
     fn interval(&mut self, name: std::fmt::Arguments, unit: &str, interval: Option<Interval>) {
         self.number(format_args!("{name}{unit}"), interval.map(|i| i.estimate));
         self.number(format_args!("{name}_low{unit}"), interval.map(|i| i.low));
         self.number(format_args!("{name}_high{unit}"), interval.map(|i| i.high));
     }
 
-    fn end_row(&mut self, analysis: &Analysis) {
+    fn end_row_of(&mut self, analysis: &Analysis) {
         if analysis.is_simulated {
             self.cell(format_args!("simulated"), Some(1));
         }
-        self.rows.pop();
-        self.rows.push('\n');
-        self.has_header = true;
-    }
-
-    fn finish(mut self) -> String {
-        self.header.pop();
-        self.rows.insert_str(0, &(self.header + "\n"));
-        self.rows
-    }
-}
-
-/// Six decimals at most. Whole-number formatting is several times as fast as `{:.6}`.
-struct Millionths(f64);
-
-impl std::fmt::Display for Millionths {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let millionths = (self.0 * 1e6).round() as i64;
-        let (whole, mut part) =
-            (millionths.unsigned_abs() / 1_000_000, millionths.unsigned_abs() % 1_000_000);
-        write!(f, "{}{whole}", if millionths < 0 { "-" } else { "" })?;
-        let mut digits = 6;
-        while part > 0 && part % 10 == 0 {
-            (part, digits) = (part / 10, digits - 1);
-        }
-        if part > 0 { write!(f, ".{part:0digits$}") } else { Ok(()) }
+        self.end_row();
     }
 }
 
@@ -110,7 +61,7 @@ pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
                 csv.number(format_args!("{}_mm", side.name()), Some(f64::from(px) * mm_per_px));
             }
         }
-        csv.end_row(analysis);
+        csv.end_row_of(analysis);
     }
     csv.finish()
 }
@@ -126,7 +77,7 @@ pub fn cycles_csv(analysis: &Analysis, calibration: Calibration) -> String {
         csv.cell(format_args!("scored"), Some(u8::from(cycle.is_whole && !fit.is_locking_in)));
         observed_cells(&mut csv, analysis, calibration, cycle);
         fitted_cells(&mut csv, analysis, calibration, cycle, fit);
-        csv.end_row(analysis);
+        csv.end_row_of(analysis);
     }
     csv.finish()
 }
@@ -201,17 +152,5 @@ fn fitted_cells(
                 factor.map(|k| k * estimate.best),
             );
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_are_written_plainly() {
-        let written = [0.0, 12.125, -0.05, 3.0, 1e-9, -1e-9, 0.030_912_44, 99.999_999_9]
-            .map(|v| Millionths(v).to_string());
-        assert_eq!(written, ["0", "12.125", "-0.05", "3", "0", "0", "0.030912", "100"]);
     }
 }

@@ -6,12 +6,13 @@ mod output;
 mod simulate;
 mod summary;
 mod svg;
+mod tract;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-/// Fits a biomechanical model of the vocal folds to high-speed laryngeal video.
+/// Models of the vocal folds from high-speed video, and of the vocal tract from traced contours.
 #[derive(Parser)]
 #[command(name = "kymotract", version)]
 struct Arguments {
@@ -22,12 +23,14 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Folds(folds::Arguments),
+    Tract(tract::Arguments),
     Simulate(simulate::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Folds(arguments) => folds::run(&arguments),
+        Command::Tract(arguments) => tract::run(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
     };
     match outcome {

@@ -31,7 +31,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let name = |frame: usize| format!("simulated-{frame:06}.png");
     let folder = Folder::claim(&arguments.out, (0..frames).map(name), arguments.force)?;
     for frame in 0..frames {
-        folder.write(&name(frame), &encode_png(&video.frame(frame).map(|level| level as u8)))?;
+        folder.write(name(frame), &encode_png(&video.frame(frame).map(|level| level as u8)))?;
     }
     print(&match arguments.json {
         true => {

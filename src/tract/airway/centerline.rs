@@ -51,11 +51,26 @@ pub fn find(walls: &Walls, count: usize) -> (Vec<Point>, Vec<Section>) {
         };
         [on_wall(0, sample.x), on_wall(1, sample.y)]
     };
-    let middles: Vec<Point> =
-        path.iter().map(|&sample| section_at(sample)).map(|[a, b]| a.midpoint(b)).collect();
-    let middles = curve::smoothed(&middles, 1.2);
+    let middles = steadied(&path.iter().map(|&sample| section_at(sample)).collect::<Vec<_>>());
     let even = curve::even_places(&middles, count).into_iter();
     even.map(|place| (curve::at(&middles, place), section_at(curve::at(&path, place)))).unzip()
+}
+
+/// The sections' middles, smoothed as far as the width at each leaves room for.
+fn steadied(sections: &[Section]) -> Vec<Point> {
+    let middles: Vec<Point> =
+        sections.iter().map(|[inner, outer]| inner.midpoint(*outer)).collect();
+    // Smoothing pulls a bend inward. Smoothing again shows by how much, and that is given back.
+    let once = curve::smoothed(&middles, 5.0);
+    let twice = curve::smoothed(&once, 5.0);
+    let moved = |k: usize| {
+        let (shift, room_mm) = (
+            once[k] + (once[k] - twice[k]) - middles[k],
+            0.3 + 0.2 * sections[k][0].distance(sections[k][1]),
+        );
+        middles[k] + shift * (room_mm / shift.hypot().max(room_mm))
+    };
+    curve::smoothed(&(0..middles.len()).map(moved).collect::<Vec<_>>(), 1.0)
 }
 
 /// Indices into the inner and outer samples.

@@ -18,6 +18,10 @@ pub struct Ends {
     pub lips_mm: f64,
 }
 
+impl Ends {
+    pub const MAX_MM: f64 = 50.0;
+}
+
 /// The glottis's height in frames that do not mark it. One height serves the whole corpus, since
 /// the tongue's root, from which it is guessed, moves far more than it does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -60,7 +60,8 @@ pub fn check(airway: &Airway) -> Result<(), Failure> {
     };
     // Sections that share an end may overlap there by a hair.
     let core = |[a, b]: [Point; 2]| [a.lerp(b, 0.1), a.lerp(b, 0.9)];
-    let ends: Vec<_> = airway.tube_ends().map(core).collect();
+    let is_open = |&[a, b]: &[Point; 2]| !is_near_closure(airway, a.midpoint(b));
+    let ends: Vec<_> = airway.tube_ends().filter(is_open).map(core).collect();
     let faults = [
         (airway.sections.iter().any(|[a, b]| a.distance(*b) > MAX_WIDTH_MM), Failure::TooWide),
         (ends.windows(2).any(|pair| curve::cross(pair[0], pair[1])), Failure::Crossed),
@@ -68,6 +69,10 @@ pub fn check(airway: &Airway) -> Result<(), Failure> {
         (enters_tissue(airway), Failure::InTissue),
     ];
     faults.into_iter().find(|fault| fault.0).map_or(Ok(()), |fault| Err(fault.1))
+}
+
+fn is_near_closure(airway: &Airway, point: Point) -> bool {
+    airway.walls.closures().any(|closure| closure.distance(point) < CLOSURE_REACH_MM)
 }
 
 /// Where the centerline crosses the line of each traced pair, it must lie between the two.
@@ -84,9 +89,7 @@ fn enters_tissue(airway: &Airway) -> bool {
             .unwrap_or(at);
         let share = (line[at] - inner).dot(across) / across.hypot2();
         let side = usize::from(share > 0.5);
-        if (0.0..=1.0).contains(&share)
-            || airway.walls.closures().any(|closure| closure.distance(line[at]) < CLOSURE_REACH_MM)
-        {
+        if (0.0..=1.0).contains(&share) || is_near_closure(airway, line[at]) {
             return false;
         }
         let wall: Vec<Point> = traced[k.saturating_sub(6)..(k + 7).min(traced.len())]

@@ -194,7 +194,7 @@ impl Hits {
 /// The last ray between the lips.
 fn lip_end(hits: &Hits, rays: &Rays, lips: Point) -> Option<usize> {
     let gap = |ray: usize| Some((hits.outer[ray]? - hits.inner[ray]?).max(0.0));
-    let near = (rays.at_x(lips.x + 6.0)..=rays.at_x(lips.x - 10.0))
+    let near = (rays.at_x(lips.x + 1.0)..=rays.at_x(lips.x - 10.0))
         .filter_map(|ray| Some((ray, gap(ray)?)));
     let (narrowest, least_mm) = least_by(near, |&(_, gap_mm)| gap_mm)?;
     (narrowest..rays.count())
