@@ -18,7 +18,7 @@ const TONGUE_POINTS: usize = 30;
 /// How far each value is expected to stray from no change.
 const PRIOR_DEVIATIONS: [f64; 7] = [0.1, 0.1, 10.0, 6.0, 8.0, 50.0, 50.0];
 /// The model's root is kept this far below the lowest traced roots, so that every tracing lies along it.
-const ROOT_MARGIN_MM: f64 = 3.0;
+const ROOT_MARGIN_MM: f64 = 8.0;
 /// Where the middle of a partial tongue usually lies, from root to tip.
 const PARTIAL_MIDDLE: f64 = 0.55;
 

@@ -24,7 +24,7 @@ const TONGUE_WEIGHT: f64 = 40.0;
 const PART_WEIGHT: f64 = 6.0;
 /// For the coarse steps, then the rest.
 const RIDGE: [f64; 2] = [2.0, 0.03];
-const END_WEIGHT: [f64; 2] = [10.0, 0.05];
+const END_WEIGHT: [f64; 2] = [10.0, 0.015];
 const MAX_TONGUE_POINTS: usize = 80;
 /// A tracing's errors run together along it, so it is worth one point of 1 mm error in this length.
 const INDEPENDENT_MM: f64 = 12.0;
@@ -154,7 +154,7 @@ impl<'a> Fitter<'a> {
             let mut step = self.step(&modes);
             for nearest in points.iter().map(|&point| curve::nearest(&tongue, point)) {
                 let robust = if number >= ROBUST_STEP {
-                    robust_weight(nearest.distance, 0.4).sqrt()
+                    robust_weight(nearest.distance, 0.35).sqrt()
                 } else {
                     1.0
                 };
