@@ -14,5 +14,5 @@ mod speaker;
 pub use articulator::Articulator;
 pub use corpus::{Contour, Corpus, Tracing, is_contour_table, is_recording_table};
 pub use head::Pose;
-pub use shape::{Shape, tongue_tip};
+pub use shape::{Shape, sampled_tongue, tongue_tip};
 pub use speaker::{Finding, Import, PlacedFrame, PointOrder, Reading, Speaker};

@@ -21,6 +21,26 @@ pub fn tongue_tip(tongue: &[Point]) -> usize {
     least_by(0..tongue.len(), |&k| tongue[k].x - 0.3 * tongue[k].y).unwrap_or(0)
 }
 
+/// The paper's curvilinear coordinates: `count` points, evenly along the surface up to the one
+/// numbered `tip`, then evenly along the underside.
+pub fn sampled_tongue(tongue: &[Point], count: usize, tip: usize) -> Vec<Point> {
+    if tip + 1 >= count {
+        return curve::resampled(tongue, count);
+    }
+    // A round tongue has no one foremost point, so its foremost part is averaged.
+    let dense = curve::resampled(tongue, 2 * count);
+    let lead = |point: &Point| point.x - 0.3 * point.y;
+    let foremost = lead(&dense[tongue_tip(&dense)]);
+    let leading = dense
+        .iter()
+        .enumerate()
+        .map(|(k, point)| (k as f64, (foremost + 3.0 - lead(point)).max(0.0)));
+    let at_tip = crate::base::stats::weighted_mean(leading).unwrap_or(0.0).round() as usize;
+    let mut points = curve::resampled(&dense[..=at_tip], tip + 1);
+    points.extend(&curve::resampled(&dense[at_tip..], count - tip)[1..]);
+    points
+}
+
 impl Shape {
     pub fn all(
         &self,

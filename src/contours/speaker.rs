@@ -112,7 +112,7 @@ impl Speaker {
         speaker.note_gaps(corpus);
 
         // Walls tell where the lips are, so they must run the right way before anything is turned.
-        speaker.order_points(&mut drafts, import, |part| matches!(part, OuterWall | InnerWall));
+        speaker.order_points(&mut drafts, import, is_wall);
         let traced: Vec<&Shape> = drafts
             .iter()
             .map(|draft| &draft.shape)
@@ -122,7 +122,7 @@ impl Speaker {
             traced.iter().copied().step_by(traced.len().div_ceil(SAMPLE_FRAMES).max(1)).collect();
         let position = standard_position(&sample, import.is_mirrored);
         drafts.iter_mut().for_each(|draft| draft.shape.transform(position));
-        speaker.order_points(&mut drafts, import, |part| !matches!(part, OuterWall | InnerWall));
+        speaker.order_points(&mut drafts, import, |part| !is_wall(part));
         speaker.to_input = position.inverse();
 
         let reference = reference_frame(&drafts).map(Reference::new);
@@ -145,6 +145,33 @@ impl Speaker {
     /// From the standard position to the input's axes in one frame, in millimetres.
     pub fn to_input_at(&self, frame: &PlacedFrame) -> Affine {
         self.to_input * frame.head.motion()
+    }
+
+    /// A tracing that was made or changed since, placed as its frame was, with its own transform to the input's axes.
+    pub fn place(&self, tracing: &Tracing, import: &Import) -> (Shape, Affine) {
+        let index = self.frames.partition_point(|frame| frame.number < tracing.number);
+        let to_input = self
+            .frames
+            .get(index)
+            .or(self.frames.last())
+            .map_or(self.to_input, |frame| self.to_input_at(frame));
+        let mut scratch = Self {
+            frames: Vec::new(),
+            readings: self.readings.clone(),
+            findings: Vec::new(),
+            ..*self
+        };
+        let known = tracing
+            .contours
+            .iter()
+            .filter(|contour| contour.name < self.readings.len())
+            .cloned()
+            .collect();
+        let drafts = &mut [scratch.cleaned(&Tracing { contours: known, ..*tracing })];
+        scratch.order_points(drafts, import, is_wall);
+        drafts[0].shape.transform(to_input.inverse());
+        scratch.order_points(drafts, import, |part| !is_wall(part));
+        (std::mem::take(&mut drafts[0].shape), to_input)
     }
 
     pub fn is_mirrored(&self) -> bool {
@@ -175,11 +202,11 @@ impl Speaker {
             }
             let mut points = curve::transformed(&contour.points, Affine::scale(self.mm_per_unit));
             let repeats = drop_repeats(&mut points);
-            let is_wall = matches!(
+            let is_long = matches!(
                 reading.articulator,
                 Pharynx | OuterWall | InnerWall | UpperBoundary | LowerBoundary
             );
-            let strays = drop_strays(&mut points, !is_wall);
+            let strays = drop_strays(&mut points, !is_long);
             for (count, kind) in [(repeats, "repeated point"), (strays, "stray point")]
                 .into_iter()
                 .filter(|found| found.0 > 0)
@@ -262,6 +289,10 @@ impl Speaker {
             }
         }
     }
+}
+
+fn is_wall(part: Articulator) -> bool {
+    matches!(part, OuterWall | InnerWall)
 }
 
 /// A frame whose head is in the usual place: its rigid parts' centre is nearest the median one.

@@ -9,7 +9,7 @@ use plotters::style::text_anchor::HPos;
 use plotters::style::{BLACK, Color, FontStyle, RGBColor};
 use plotters_backend::DrawingBackend;
 
-use super::plot::{Area, Drawn, Key, Plot, Point, Stroke};
+use super::plot::{Area, Axis, Drawn, Key, Plot, Point, Stroke};
 use super::raster::{Raster, Window};
 use super::{Scene, theme};
 use crate::base::stats::{largest, mean, smallest};
@@ -107,7 +107,7 @@ impl<'a> KymogramFigure<'a> {
 
     pub fn draw<B: DrawingBackend>(&self, backend: &mut B) -> Drawn<B> {
         let Scene { analysis, calibration, theme, view, size_px } = &self.scene;
-        let plot = &mut Plot::new(backend, &self.scene, self.columns());
+        let plot = &mut self.scene.plot(backend, self.columns());
         if analysis.segmentation.is_none() {
             plot.shade(view.clone(), theme::NO_PICTURE.into())?;
         }
@@ -120,7 +120,7 @@ impl<'a> KymogramFigure<'a> {
                 _ => self.draw_model(plot, layer)?,
             }
         }
-        plot.shade_lock_in(BLACK.mix(0.3), Some(theme::SEEN))?;
+        self.scene.shade_lock_in(plot, BLACK.mix(0.3), Some(theme::SEEN))?;
         self.draw_contours(plot)?;
 
         let area = Area::within(*size_px);
@@ -143,7 +143,7 @@ impl<'a> KymogramFigure<'a> {
         );
         let (unit, factor) = calibration.mm_per_px.map_or(("px", 1.0), |mm| ("mm", mm));
         let zero = mean(self.midlines().map(f64::from)).unwrap_or(0.0);
-        plot.finish(&format!("Kymogram ({unit})"), &keys, zero, factor)
+        self.scene.finish(plot, &format!("Kymogram ({unit})"), &keys, Axis { zero, factor })
     }
 
     fn midlines(&self) -> impl Iterator<Item = f32> {

@@ -8,22 +8,28 @@ mod plot;
 mod raster;
 mod theme;
 mod traces;
+pub mod tract;
 
 use std::ops::Range;
 
+use plotters::style::text_anchor::HPos;
+use plotters::style::{FontStyle, RGBAColor, RGBColor};
+use plotters_backend::DrawingBackend;
+
 pub use kymogram::{KymogramFigure, Layer, Layers};
-pub use plot::{Area, Drawn, UNITS_PER_PX};
+pub use plot::{Area, Drawn, Sheet, UNITS_PER_PX};
 pub use raster::Raster;
 pub use theme::Theme;
 pub use traces::{draw_flow, draw_parameter};
 
+use self::plot::{Axis, Key, Plot};
 use crate::job::Analysis;
 use crate::project::Calibration;
 
 /// The most cycles that a first view of the kymogram shows.
 const FIRST_VIEW_CYCLES: f64 = 6.0;
 
-/// What every figure is drawn from.
+/// What the folds' figures are drawn from.
 #[derive(Clone)]
 pub struct Scene<'a> {
     pub analysis: &'a Analysis,
@@ -54,6 +60,44 @@ pub fn first_view(analysis: &Analysis) -> Range<f64> {
 }
 
 impl Scene<'_> {
+    fn plot<'a, B: DrawingBackend>(&self, backend: &'a mut B, values: Range<f64>) -> Plot<'a, B> {
+        Plot::new(
+            backend,
+            Sheet { theme: self.theme, size_px: self.size_px },
+            self.view.clone(),
+            values,
+        )
+    }
+
+    fn finish<B: DrawingBackend>(
+        &self,
+        plot: &mut Plot<B>,
+        title: &str,
+        keys: &[Key],
+        values: Axis,
+    ) -> Drawn<B> {
+        let (unit, factor) = self.calibration.ms(1.0).map_or(("frame", 1.0), |ms| ("ms", ms));
+        let time = Axis { zero: -(self.analysis.first_frame as f64), factor };
+        let mark = if self.analysis.is_simulated { " · simulated" } else { "" };
+        plot.finish(&format!("{title}{mark}"), keys, unit, [time, values])
+    }
+
+    /// Marks where the filter had not yet found the phase.
+    fn shade_lock_in<B: DrawingBackend>(
+        &self,
+        plot: &mut Plot<B>,
+        colour: RGBAColor,
+        label: Option<RGBColor>,
+    ) -> Drawn<B> {
+        for frames in self.analysis.fit.locking_in(&self.analysis.cues) {
+            let span = plot.shade(frames.start as f64 - 0.5..frames.end as f64 - 0.5, colour)?;
+            if let Some(ink) = label.filter(|_| span.end - span.start > 145.0) {
+                let place = [span.start + 8.0, plot.area.top + 30.0];
+                plot.text("Locking in, not scored", place, HPos::Left, ink, FontStyle::Normal)?;
+            }
+        }
+        Ok(())
+    }
     /// The frames in view, and one more on each side so that lines run to the border.
     fn frames(&self) -> Range<usize> {
         let count = self.analysis.cues.edges_px.len();

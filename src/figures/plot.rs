@@ -1,4 +1,4 @@
-//! A plot against time: its coordinates, marks, axes and heading.
+//! A plot: its coordinates, marks, axes and heading.
 
 use std::ops::Range;
 
@@ -9,7 +9,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use plotters::style::{Color, FontStyle, IntoFont, RGBAColor, RGBColor};
 use plotters_backend::{BackendCoord, DrawingBackend, DrawingErrorKind};
 
-use super::Scene;
+use super::Theme;
 
 /// Backends take whole coordinates. Drawing this much too large and scaling down keeps curves smooth.
 pub const UNITS_PER_PX: f64 = 8.0;
@@ -18,8 +18,30 @@ const FONT: &str = "Inter, system-ui, sans-serif";
 
 pub type Drawn<B> = Result<(), DrawingErrorKind<<B as DrawingBackend>::ErrorType>>;
 
-/// A frame, and a value.
+/// In the plot's own coordinates.
 pub type Point = (f64, f64);
+
+/// What every figure is drawn on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sheet {
+    pub theme: Theme,
+    pub size_px: [f64; 2],
+}
+
+/// It is labelled with `(coordinate − zero) × factor`.
+#[derive(Clone, Copy)]
+pub struct Axis {
+    pub zero: f64,
+    pub factor: f64,
+}
+
+impl Axis {
+    pub const PLAIN: Self = Self::scaled(1.0);
+
+    pub const fn scaled(factor: f64) -> Self {
+        Self { zero: 0.0, factor }
+    }
+}
 
 /// The part of a figure inside its axes, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,8 +53,15 @@ pub struct Area {
 }
 
 impl Area {
+    const MARGINS_PX: [f64; 4] = [50.0, 28.0, 12.0, 24.0];
+
+    /// Of a figure whose area is this large.
+    pub fn outer_size([width, height]: [f64; 2]) -> [f64; 2] {
+        let [left, top, right, bottom] = Self::MARGINS_PX;
+        [width + left + right, height + top + bottom]
+    }
     pub fn within([width, height]: [f64; 2]) -> Self {
-        let (left, top, right, bottom) = (50.0, 28.0, 12.0, 24.0);
+        let [left, top, right, bottom] = Self::MARGINS_PX;
         Self {
             left,
             top,
@@ -66,8 +95,9 @@ pub struct Key {
 
 pub struct Plot<'a, B> {
     backend: &'a mut B,
-    scene: &'a Scene<'a>,
-    area: Area,
+    sheet: Sheet,
+    pub area: Area,
+    view: Range<f64>,
     values: Range<f64>,
 }
 
@@ -80,15 +110,16 @@ fn coord([x, y]: [f64; 2]) -> BackendCoord {
 }
 
 impl<'a, B: DrawingBackend> Plot<'a, B> {
-    pub fn new(backend: &'a mut B, scene: &'a Scene<'a>, values: Range<f64>) -> Self {
-        Self { backend, scene, area: Area::within(scene.size_px), values }
+    /// `view` runs from left to right, and `values` from bottom to top.
+    pub fn new(backend: &'a mut B, sheet: Sheet, view: Range<f64>, values: Range<f64>) -> Self {
+        Self { backend, sheet, area: Area::within(sheet.size_px), view, values }
     }
 
     fn px(&self, (frame, value): Point) -> [f64; 2] {
         let share = (value - self.values.start) / (self.values.end - self.values.start);
         [
-            self.area.x_of(&self.scene.view, frame),
-            self.area.top + self.area.height * (1.0 - share.clamp(-1.0, 2.0)),
+            self.area.x_of(&self.view, frame),
+            self.area.top + self.area.height * (1.0 - share.clamp(-50.0, 50.0)),
         ]
     }
 
@@ -182,22 +213,39 @@ impl<'a, B: DrawingBackend> Plot<'a, B> {
     ) -> Result<Range<f64>, DrawingErrorKind<B::ErrorType>> {
         let Area { left, top, width, height } = self.area;
         let [start, end] = [frames.start, frames.end]
-            .map(|f| self.area.x_of(&self.scene.view, f).clamp(left, left + width));
+            .map(|f| self.area.x_of(&self.view, f).clamp(left, left + width));
         self.backend.draw_rect(coord([start, top]), coord([end, top + height]), &colour, true)?;
         Ok(start..end)
     }
 
-    /// Marks where the filter had not yet found the phase.
-    pub fn shade_lock_in(&mut self, colour: RGBAColor, label: Option<RGBColor>) -> Drawn<B> {
-        let analysis = self.scene.analysis;
-        for frames in analysis.fit.locking_in(&analysis.cues) {
-            let span = self.shade(frames.start as f64 - 0.5..frames.end as f64 - 0.5, colour)?;
-            if let Some(ink) = label.filter(|_| span.end - span.start > 145.0) {
-                let place = [span.start + 8.0, self.area.top + 30.0];
-                self.text("Locking in, not scored", place, HPos::Left, ink, FontStyle::Normal)?;
-            }
-        }
-        Ok(())
+    /// A line that may turn back on itself.
+    pub fn curve(
+        &mut self,
+        points: impl IntoIterator<Item = Point>,
+        colour: RGBAColor,
+        width_px: f64,
+        stroke: Stroke,
+    ) -> Drawn<B> {
+        let mut path: Vec<BackendCoord> =
+            points.into_iter().map(|point| coord(self.px(point))).collect();
+        path.dedup();
+        self.path(path, colour, width_px, stroke)
+    }
+
+    pub fn polygon(
+        &mut self,
+        points: impl IntoIterator<Item = Point>,
+        colour: RGBAColor,
+    ) -> Drawn<B> {
+        let outline: Vec<BackendCoord> =
+            points.into_iter().map(|point| coord(self.px(point))).collect();
+        self.backend.fill_polygon(outline, &colour)
+    }
+
+    /// Centred on a point, or this far above it.
+    pub fn label(&mut self, text: &str, point: Point, above_px: f64, colour: RGBColor) -> Drawn<B> {
+        let [x, y] = self.px(point);
+        self.text(text, [x, y - above_px], HPos::Center, colour, FontStyle::Normal)
     }
 
     pub fn text(
@@ -212,12 +260,18 @@ impl<'a, B: DrawingBackend> Plot<'a, B> {
         self.backend.draw_text(text, &font.pos(Pos::new(align, VPos::Center)), coord(place_px))
     }
 
-    /// Covers whatever ran outside the axes, then draws them. An axis shows `(value − zero) × factor`.
-    pub fn finish(&mut self, title: &str, keys: &[Key], zero: f64, factor: f64) -> Drawn<B> {
+    /// Covers whatever ran outside the axes, then draws them.
+    pub fn finish(
+        &mut self,
+        title: &str,
+        keys: &[Key],
+        unit: &str,
+        [across, up]: [Axis; 2],
+    ) -> Drawn<B> {
         let Area { left, top, width, height } = self.area;
         let (right, bottom, [outer_right, outer_bottom]) =
-            (left + width, top + height, self.scene.size_px);
-        let theme = self.scene.theme;
+            (left + width, top + height, self.sheet.size_px);
+        let theme = self.sheet.theme;
         for [corner, opposite] in [
             [[0.0, 0.0], [outer_right, top]],
             [[0.0, bottom], [outer_right, outer_bottom]],
@@ -234,20 +288,13 @@ impl<'a, B: DrawingBackend> Plot<'a, B> {
             Stroke::Solid,
         )?;
 
-        for (value, label) in ticks(&self.values, zero, factor, height / 30.0) {
+        for (value, label) in ticks(&self.values, up, height / 30.0) {
             let y = self.px((0.0, value))[1];
             self.path(vec![coord([left - 4.0, y]), coord([left, y])], rule, 1.0, Stroke::Solid)?;
             self.text(&label, [left - 7.0, y], HPos::Right, theme.faint_ink, FontStyle::Normal)?;
         }
-        let (unit, per_frame) =
-            self.scene.calibration.ms(1.0).map_or(("frame", 1.0), |ms| ("ms", ms));
-        for (frame, label) in ticks(
-            &self.scene.view,
-            -(self.scene.analysis.first_frame as f64),
-            per_frame,
-            width / 70.0,
-        ) {
-            let x = self.area.x_of(&self.scene.view, frame);
+        for (frame, label) in ticks(&self.view, across, width / 70.0) {
+            let x = self.area.x_of(&self.view, frame);
             self.path(
                 vec![coord([x, bottom]), coord([x, bottom + 4.0])],
                 rule,
@@ -269,17 +316,12 @@ impl<'a, B: DrawingBackend> Plot<'a, B> {
     }
 
     fn heading(&mut self, title: &str, keys: &[Key]) -> Drawn<B> {
-        let (theme, y) = (self.scene.theme, self.area.top / 2.0 - 1.0);
-        let title = if self.scene.analysis.is_simulated {
-            format!("{title} · simulated")
-        } else {
-            title.to_owned()
-        };
-        self.text(&title, [4.0, y], HPos::Left, theme.ink, FontStyle::Bold)?;
+        let (theme, y) = (self.sheet.theme, self.area.top / 2.0 - 1.0);
+        self.text(title, [4.0, y], HPos::Left, theme.ink, FontStyle::Bold)?;
         let key_width = |key: &Key| 34.0 + text_width_px(key.label);
         let mut x =
             self.area.left + self.area.width + 10.0 - keys.iter().map(key_width).sum::<f64>();
-        if x < 12.0 + 1.05 * text_width_px(&title) {
+        if x < 12.0 + 1.05 * text_width_px(title) {
             return Ok(());
         }
         for key in keys {
@@ -301,9 +343,10 @@ fn text_width_px(text: &str) -> f64 {
     0.52 * FONT_PX * text.chars().count() as f64
 }
 
-/// Round values of `(value − zero) × factor`, each with the value that it stands at.
-fn ticks(range: &Range<f64>, zero: f64, factor: f64, most: f64) -> Vec<(f64, String)> {
-    let shown = RangedCoordf64::from((range.start - zero) * factor..(range.end - zero) * factor);
+/// Round labels, each with the coordinate that it stands at.
+fn ticks(range: &Range<f64>, Axis { zero, factor }: Axis, most: f64) -> Vec<(f64, String)> {
+    let [a, b] = [range.start, range.end].map(|end| (end - zero) * factor);
+    let shown = RangedCoordf64::from(a.min(b)..a.max(b));
     let points = shown.key_points((most as usize).max(3));
     let step = points.get(1).map_or(0.01, |second| second - points[0]);
     let decimals = (-libm::log10(step * 1.001)).ceil().max(0.0) as usize;
@@ -319,7 +362,7 @@ mod tests {
     #[test]
     fn ticks_are_round_in_the_unit_shown() {
         // Frames 0 to 100, which are 400 to 500 of an input at 4,000 frames/s.
-        let labelled = ticks(&(-0.5..100.5), -400.0, 0.25, 4.0);
+        let labelled = ticks(&(-0.5..100.5), Axis { zero: -400.0, factor: 0.25 }, 4.0);
         assert_eq!(labelled, [(0.0, "100".into()), (40.0, "110".into()), (80.0, "120".into())]);
     }
 }

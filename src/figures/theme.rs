@@ -10,6 +10,7 @@ pub struct Theme {
     /// Left, right.
     pub sides: [RGBColor; 2],
     pub flow: RGBColor,
+    pub model: RGBColor,
 }
 
 impl Theme {
@@ -19,6 +20,7 @@ impl Theme {
         faint_ink: RGBColor(88, 101, 117),
         sides: [RGBColor(106, 61, 190), RGBColor(0, 150, 115)],
         flow: RGBColor(14, 105, 170),
+        model: RGBColor(204, 96, 0),
     };
 
     pub const DARK: Self = Self {
@@ -27,6 +29,7 @@ impl Theme {
         faint_ink: RGBColor(151, 164, 180),
         sides: [RGBColor(176, 140, 255), RGBColor(84, 226, 176)],
         flow: RGBColor(92, 184, 245),
+        model: RGBColor(255, 167, 66),
     };
 }
 
@@ -38,4 +41,5 @@ pub const SEEN: RGBColor = RGBColor(255, 255, 255);
 pub const TREND: RGBColor = RGBColor(157, 240, 132);
 pub const FORECAST: RGBColor = RGBColor(255, 122, 217);
 pub const MASK: RGBColor = RGBColor(132, 96, 255);
+pub const CLOSURE: RGBColor = RGBColor(226, 54, 84);
 pub const NO_PICTURE: RGBColor = RGBColor(34, 40, 49);

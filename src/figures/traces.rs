@@ -4,7 +4,7 @@ use plotters::style::{Color, RGBColor};
 use plotters_backend::DrawingBackend;
 
 use super::Scene;
-use super::plot::{Drawn, Key, Plot, Stroke};
+use super::plot::{Axis, Drawn, Key, Plot, Stroke};
 use crate::base::stats::{largest, smallest};
 use crate::folds::{FrameFit, Interval, Parameter};
 use crate::kymogram::Side;
@@ -23,8 +23,8 @@ pub fn draw_flow<B: DrawingBackend>(backend: &mut B, scene: &Scene) -> Drawn<B> 
     let [peak, top] =
         [largest(flows().map(|flow| flow.estimate)), largest(flows().map(|flow| flow.high))]
             .map(|px| f64::from(px.max(0.01)));
-    let plot = &mut Plot::new(backend, scene, -0.03 * top..1.03 * top);
-    plot.shade_lock_in(scene.theme.faint_ink.mix(0.1), None)?;
+    let plot = &mut scene.plot(backend, -0.03 * top..1.03 * top);
+    scene.shade_lock_in(plot, scene.theme.faint_ink.mix(0.1), None)?;
     for run in fitted_runs(scene) {
         draw_trace(
             plot,
@@ -32,7 +32,12 @@ pub fn draw_flow<B: DrawingBackend>(backend: &mut B, scene: &Scene) -> Drawn<B> 
             scene.theme.flow,
         )?;
     }
-    plot.finish("Glottal flow, inferred (share of its peak)", &[], 0.0, peak.recip())
+    scene.finish(
+        plot,
+        "Glottal flow, inferred (share of its peak)",
+        &[],
+        Axis::scaled(peak.recip()),
+    )
 }
 
 pub fn draw_parameter<B: DrawingBackend>(
@@ -51,8 +56,8 @@ pub fn draw_parameter<B: DrawingBackend>(
         f64::from(largest(intervals().map(|i| i.high))),
     );
     let margin = 0.05 * (high - low) + 0.01 * high;
-    let plot = &mut Plot::new(backend, scene, low - margin..high + margin);
-    plot.shade_lock_in(scene.theme.faint_ink.mix(0.1), None)?;
+    let plot = &mut scene.plot(backend, low - margin..high + margin);
+    scene.shade_lock_in(plot, scene.theme.faint_ink.mix(0.1), None)?;
     for side in Side::BOTH {
         let mut fits = fits.iter();
         for cycles in &cues.stretches {
@@ -79,7 +84,7 @@ pub fn draw_parameter<B: DrawingBackend>(
         colour: scene.theme.sides[side as usize],
         stroke: Stroke::Solid,
     });
-    plot.finish(title, &keys, 0.0, factor)
+    scene.finish(plot, title, &keys, Axis::scaled(factor))
 }
 
 fn draw_trace<B: DrawingBackend>(

@@ -62,10 +62,19 @@ pub enum Stage {
     Reading,
     FindingEdges,
     Fitting,
+    CuttingTubes,
+    Building,
 }
 
 impl Stage {
     pub fn name(self) -> &'static str {
-        ["Opening", "Reading frames", "Finding edges", "Fitting the model"][self as usize]
+        [
+            "Opening",
+            "Reading frames",
+            "Finding edges",
+            "Fitting the model",
+            "Cutting tubes",
+            "Building the model",
+        ][self as usize]
     }
 }

@@ -62,6 +62,15 @@ impl Recording {
         Ok(Self { content, is_simulated: false })
     }
 
+    /// Pictures or video to trace on. Unlike in [`Self::open`], a single picture is one frame.
+    pub async fn film(files: Vec<InputFile>, videos: &dyn VideoOpener) -> Result<Self> {
+        Self::from_decoder(match files.as_slice() {
+            [file] if file.kind()? == FileKind::Zip => Box::new(PictureSequence::from_zip(file)?),
+            [file] if file.kind()? != FileKind::Picture => videos.open(file).await?,
+            _ => Box::new(PictureSequence::from_files(files)?),
+        })
+    }
+
     pub fn simulated(sample: Sample) -> Self {
         let recording =
             Self::from_decoder(Box::new(sample.video())).expect("samples are within the limits");

@@ -81,6 +81,13 @@ pub struct ModelSettings {
     pub adaptation: Option<Adaptation>,
 }
 
+impl ModelSettings {
+    pub fn tongue_modes_of(&self, model: &Model) -> usize {
+        let usual = if model.fits_underside { usize::MAX } else { DEFAULT_TONGUE_MODES };
+        self.tongue_modes.unwrap_or(model.tongue_modes().min(usual))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CorpusFit {
     /// Adapted to the speaker, with only the modes that were fitted.
@@ -99,10 +106,7 @@ impl CorpusFit {
         settings: ModelSettings,
         progress: &mut dyn FnMut(f32),
     ) -> Result<Self> {
-        let modes = settings.tongue_modes.unwrap_or(match model.fits_underside {
-            true => model.tongue_modes(),
-            false => model.tongue_modes().min(DEFAULT_TONGUE_MODES),
-        });
+        let modes = settings.tongue_modes_of(model);
         if modes > model.tongue_modes() {
             return Err(Error::Setting(format!(
                 "The model has only {} tongue modes.",

@@ -2,13 +2,24 @@
 
 use std::time::Duration;
 
+use kymotract::Error;
 use leptos::prelude::{document, set_timeout};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, BlobPropertyBag, HtmlAnchorElement, Url};
 
-pub fn download(name: &str, media_type: &str, text: &str) -> Result<(), JsValue> {
+use crate::messages::describe;
+use crate::session::Session;
+
+pub fn download(session: Session, name: &str, text: &str) {
+    if let Err(thrown) = save(name, text) {
+        session.refuse(Error::System(format!("The download failed: {}.", describe(&thrown))));
+    }
+}
+
+fn save(name: &str, text: &str) -> Result<(), JsValue> {
     let options = BlobPropertyBag::new();
-    options.set_type(media_type);
+    // Of any other type, a browser may add its own extension to the name.
+    options.set_type("application/octet-stream");
     let blob =
         Blob::new_with_str_sequence_and_options(&js_sys::Array::of1(&text.into()), &options)?;
     let url = Url::create_object_url_with_blob(&blob)?;

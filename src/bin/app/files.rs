@@ -11,6 +11,8 @@ use web_sys::{
 pub enum Input {
     /// Each with its name, after any folders that it came in.
     Files(Vec<(String, File)>),
+    /// The same, to trace on.
+    Film(Vec<(String, File)>),
     Sample(Sample),
 }
 
@@ -45,7 +47,7 @@ impl Input {
     pub fn title(&self) -> String {
         match self {
             Self::Sample(sample) => sample.name().into(),
-            Self::Files(files) => {
+            Self::Files(files) | Self::Film(files) => {
                 match (files.as_slice(), files.first().and_then(|(name, _)| name.split_once('/'))) {
                     (_, Some((folder, _))) => folder.into(),
                     ([(name, _)], _) => name.clone(),
@@ -60,9 +62,7 @@ impl Input {
         let title = self.title();
         match self {
             Self::Sample(_) => format!("simulated-{}", title.to_lowercase().replace(' ', "-")),
-            Self::Files(_) => {
-                title.rsplit_once('.').map_or(title.as_str(), |(stem, _)| stem).into()
-            }
+            _ => title.rsplit_once('.').map_or(title.as_str(), |(stem, _)| stem).into(),
         }
     }
 }

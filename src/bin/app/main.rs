@@ -7,6 +7,7 @@ mod files;
 mod messages;
 mod session;
 mod timeline;
+mod tract;
 mod views;
 mod worker;
 

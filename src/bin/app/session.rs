@@ -38,8 +38,15 @@ pub struct Job {
     pub progress: Progress,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tab {
+    Folds,
+    Tract,
+}
+
 #[derive(Clone, Copy)]
 pub struct Session {
+    pub tab: RwSignal<Tab>,
     pub opened: RwSignal<Option<Opened>, LocalStorage>,
     pub analysis: RwSignal<Option<Arc<Analysis>>>,
     pub report: Memo<Option<Report>>,
@@ -57,6 +64,7 @@ impl Session {
     pub fn new() -> Self {
         let (analysis, calibration) = (RwSignal::new(None::<Arc<Analysis>>), RwSignal::default());
         Self {
+            tab: RwSignal::new(Tab::Folds),
             opened: RwSignal::new_local(None),
             analysis,
             report: Memo::new(move |_| {
@@ -77,8 +85,34 @@ impl Session {
     }
 
     pub fn open(self, input: Input) {
-        let settings = Settings { fit: self.settings.get_untracked().fit, ..Settings::default() };
-        self.run(Rc::new(input), settings, true);
+        self.start(Some(input.title()), async move |worker, progress| {
+            self.open_with(input, worker, progress).await
+        });
+    }
+
+    pub async fn open_with(
+        self,
+        input: Input,
+        worker: &mut Worker,
+        progress: &dyn Fn(Progress),
+    ) -> Result<()> {
+        let (input, settings) = (
+            Rc::new(input),
+            Settings { fit: self.settings.get_untracked().fit, ..Settings::default() },
+        );
+        let opened = Opened { video: worker.open(&input).await?, input };
+        match worker.analyse(settings, progress).await {
+            Ok(analysis) => self.show(opened, Some(analysis)),
+            Err(error @ (Error::NoVibration(_) | Error::Setting(_))) if opened.video.is_some() => {
+                self.problem.set(Some(Problem {
+                    title: Some(opened.input.title()),
+                    error,
+                    unanalysed: Some(opened),
+                }));
+            }
+            Err(error) => return Err(error),
+        }
+        Ok(())
     }
 
     /// Analyses the open input again.
@@ -88,7 +122,11 @@ impl Session {
         change(&mut settings);
         if settings != self.settings.get_untracked() {
             self.settings.set(settings);
-            self.run(opened.input, settings, false);
+            self.start(None, async move |worker, progress| {
+                worker.open(&opened.input).await?;
+                self.analysis.set(Some(Arc::new(worker.analyse(settings, progress).await?)));
+                Ok(())
+            });
         }
     }
 
@@ -111,6 +149,7 @@ impl Session {
             .update(|settings| *settings = Settings { fit: settings.fit, ..Settings::default() });
         self.analysis.set(analysis.map(Arc::new));
         self.opened.set(Some(opened));
+        self.tab.set(Tab::Folds);
         self.problem.set(None);
     }
 
@@ -121,29 +160,31 @@ impl Session {
         }
     }
 
-    fn run(self, input: Rc<Input>, settings: Settings, is_new: bool) {
-        let title = is_new.then(|| input.title());
+    /// Replaces the running job, of either workspace. The worker lives in the job's future, so
+    /// aborting that ends the worker.
+    pub fn start(
+        self,
+        title: Option<String>,
+        work: impl AsyncFnOnce(&mut Worker, &dyn Fn(Progress)) -> Result<()> + 'static,
+    ) {
         self.problem.set(None);
         self.job.set(Some(Job {
             title: title.clone(),
             progress: Progress { stage: Stage::Opening, share: 0.0 },
         }));
         let (job, abort) = abortable(async move {
-            let mut video = None;
-            let outcome = self.work(&input, settings, &mut video).await;
-            let opened = Opened { input, video };
-            match outcome {
-                Ok(analysis) if is_new => self.show(opened, Some(analysis)),
-                Ok(analysis) => self.analysis.set(Some(Arc::new(analysis))),
-                Err(error) => {
-                    let can_be_placed =
-                        is_new && opened.video.is_some() && matches!(error, Error::NoVibration(_));
-                    self.problem.set(Some(Problem {
-                        title,
-                        error,
-                        unanalysed: can_be_placed.then_some(opened),
-                    }));
-                }
+            let show_progress = |progress| {
+                self.job.update(|job| job.iter_mut().for_each(|job| job.progress = progress))
+            };
+            let outcome = async {
+                let idle = self.idle_worker.write_value().take();
+                let mut worker = idle.map_or_else(Worker::start, Ok)?;
+                let outcome = work(&mut worker, &show_progress).await;
+                self.idle_worker.set_value((!worker.has_crashed()).then_some(worker));
+                outcome
+            };
+            if let Err(error) = outcome.await {
+                self.problem.set(Some(Problem { title, error, unanalysed: None }));
             }
             self.settle();
         });
@@ -153,26 +194,5 @@ impl Session {
         wasm_bindgen_futures::spawn_local(async move {
             let _ = job.await;
         });
-    }
-
-    /// The worker lives in this future, so aborting the future ends the worker.
-    async fn work(
-        self,
-        input: &Rc<Input>,
-        settings: Settings,
-        video: &mut Option<VideoInfo>,
-    ) -> Result<Analysis> {
-        let idle = self.idle_worker.write_value().take();
-        let mut worker = idle.map_or_else(Worker::start, Ok)?;
-        let show_progress = |progress| {
-            self.job.update(|job| job.iter_mut().for_each(|job| job.progress = progress))
-        };
-        let outcome = async {
-            *video = worker.open(input).await?;
-            worker.analyse(settings, &show_progress).await
-        }
-        .await;
-        self.idle_worker.set_value((!worker.has_crashed()).then_some(worker));
-        outcome
     }
 }

@@ -55,9 +55,16 @@ impl Worker {
         self.open = None;
         let (request, files) = match &**input {
             Input::Sample(sample) => (Request::OpenSample(*sample), Vec::new()),
-            Input::Files(files) => {
+            Input::Files(files) | Input::Film(files) => {
                 let (names, files) = files.iter().cloned().unzip();
-                (Request::OpenFiles(names), files)
+                (
+                    if matches!(**input, Input::Film(_)) {
+                        Request::OpenFilm(names)
+                    } else {
+                        Request::OpenFiles(names)
+                    },
+                    files,
+                )
             }
         };
         match self.ask(&request, &files, &|_| {}).await? {
@@ -77,14 +84,29 @@ impl Worker {
         }
     }
 
-    pub async fn frame(&mut self, index: usize) -> Result<Option<Grid<u8>>> {
+    /// Shows frames as they are wanted, skipping any that are overtaken, until the sender is dropped.
+    pub async fn show_frames(
+        mut self,
+        mut wanted: UnboundedReceiver<usize>,
+        show: impl Fn(usize, Option<Grid<u8>>),
+    ) -> Result<()> {
+        while let Some(mut index) = wanted.next().await {
+            while let Ok(later) = wanted.try_recv() {
+                index = later;
+            }
+            show(index, self.frame(index).await?);
+        }
+        Ok(())
+    }
+
+    async fn frame(&mut self, index: usize) -> Result<Option<Grid<u8>>> {
         match self.ask(&Request::Frame(index), &[], &|_| {}).await? {
             Reply::Frame(frame) => Ok(frame),
             _ => Err(out_of_turn()),
         }
     }
 
-    async fn ask(
+    pub async fn ask(
         &mut self,
         request: &Request,
         files: &[File],
@@ -140,6 +162,6 @@ fn crash(cause: &str) -> Error {
     ))
 }
 
-fn out_of_turn() -> Error {
+pub fn out_of_turn() -> Error {
     crash("the worker answered out of turn")
 }

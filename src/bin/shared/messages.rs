@@ -6,9 +6,12 @@
 use js_sys::{Array, Uint8Array};
 use kymotract::Error;
 use kymotract::base::grid::Grid;
+use kymotract::contours::{Corpus, Import};
 use kymotract::job::{Analysis, Progress, Settings};
 use kymotract::media::VideoInfo;
+use kymotract::project::tract::{Study, StudyJob, StudyTable};
 use kymotract::simulate::Sample;
+use kymotract::tract::build::{BuildSettings, Built};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue};
@@ -27,6 +30,18 @@ pub enum Request {
     OpenSample(Sample),
     Analyse(Settings),
     Frame(usize),
+    /// Like `OpenFiles`, for pictures to trace on.
+    OpenFilm(Vec<String>),
+    /// A table of contours comes with the message, and then perhaps its table of frames.
+    ReadContours,
+    Study(Box<StudyJob>),
+    Build {
+        corpus: Corpus,
+        import: Import,
+        extra: Option<Corpus>,
+        settings: BuildSettings,
+    },
+    Tabulate(Box<Study>, StudyTable),
 }
 
 /// Each request gets any number of `Progress` replies, then one other.
@@ -36,6 +51,10 @@ pub enum Reply {
     Opened(Option<VideoInfo>),
     Analysed(Box<Analysis>),
     Frame(Option<Grid<u8>>),
+    Contours(Corpus),
+    Studied(Box<Study>),
+    Built(Box<Built>),
+    Table(String),
     Refused(Error),
     /// The worker is of no more use.
     Crashed(String),

@@ -7,11 +7,13 @@ mod messages;
 mod video;
 
 use futures_util::StreamExt;
+use kymotract::contours::{Corpus, Import, Speaker};
 use kymotract::folds::{self, FitSettings};
-use kymotract::job::{Progress, Recording};
+use kymotract::job::{Progress, Recording, Stage};
 use kymotract::kymogram::Cues;
-use kymotract::media::Levels;
+use kymotract::media::{InputFile, Levels};
 use kymotract::simulate::Larynx;
+use kymotract::tract::build::build;
 use kymotract::{Error, Result};
 use wasm_bindgen::JsCast;
 use wasm_bindgen::closure::Closure;
@@ -71,9 +73,31 @@ impl Server {
         match request {
             Request::OpenFiles(names) => {
                 *self = Self::default();
-                let files =
-                    names.into_iter().zip(files).map(|(name, file)| blob::input_file(name, file));
-                Ok(self.hold(Recording::open(files.collect(), &WebCodecs).await?))
+                Ok(self.hold(Recording::open(named(names, files), &WebCodecs).await?))
+            }
+            Request::OpenFilm(names) => {
+                Ok(self.hold(Recording::film(named(names, files), &WebCodecs).await?))
+            }
+            Request::ReadContours => {
+                let files = named(files.iter().map(File::name).collect(), files);
+                let mut corpus = Corpus::read(&files[0])?;
+                files[1..].iter().try_for_each(|table| corpus.read_recordings(table))?;
+                Ok(Reply::Contours(corpus))
+            }
+            Request::Study(job) => Ok(Reply::Studied(Box::new(job.run(&mut progress_sender())?))),
+            Request::Build { corpus, import, extra, settings } => {
+                let extra =
+                    extra.map(|extra| Speaker::new(&extra, &Import::default())).transpose()?;
+                let built = build(
+                    &Speaker::new(&corpus, &import)?,
+                    extra.as_ref(),
+                    settings,
+                    &mut stage_sender(Stage::Building),
+                )?;
+                Ok(Reply::Built(Box::new(built)))
+            }
+            Request::Tabulate(study, table) => {
+                Ok(Reply::Table(study.table(table, &mut stage_sender(Stage::CuttingTubes))?))
             }
             Request::OpenSample(sample) => Ok(self.hold(Recording::simulated(sample))),
             Request::Analyse(settings) => {
@@ -115,4 +139,13 @@ fn progress_sender() -> impl FnMut(Progress) {
             send(&Reply::Progress(progress));
         }
     }
+}
+
+fn stage_sender(stage: Stage) -> impl FnMut(f32) {
+    let mut send = progress_sender();
+    move |share| send(Progress { stage, share })
+}
+
+fn named(names: Vec<String>, files: Vec<File>) -> Vec<InputFile> {
+    names.into_iter().zip(files).map(|(name, file)| blob::input_file(name, file)).collect()
 }

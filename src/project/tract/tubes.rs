@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use kurbo::Affine;
 use serde::{Deserialize, Serialize};
 
 use super::reports::{frame_list, import_notes};
 use crate::acoustics::{AreaRule, FORMANTS, narrowest};
 use crate::base::number::counted;
 use crate::base::stats::mean;
-use crate::contours::{Articulator, PlacedFrame, Speaker};
+use crate::contours::{Articulator, Speaker};
 use crate::job::tract::{Acoustics, TubeSettings, each_frame_s_acoustics};
 use crate::project::csv::Csv;
 use crate::tract::airway::{Failure, Larynx};
@@ -53,22 +54,16 @@ impl TubeTables {
         .map(|(csv, header)| if csv.is_empty() { header.into() } else { csv.finish() })
     }
 
-    fn add(
-        &mut self,
-        speaker: &Speaker,
-        frame: &PlacedFrame,
-        acoustics: Result<&Acoustics, &Failure>,
-    ) {
+    pub fn add(&mut self, frame: u32, to_input: Affine, acoustics: Result<&Acoustics, &Failure>) {
         if let Ok(Acoustics { airway, tubes, .. }) = acoustics {
-            let to_input = speaker.to_input_at(frame);
             for (index, &point) in airway.centerline.iter().step_by(2).enumerate() {
-                self.centerline.cell(format_args!("frame"), Some(frame.number));
+                self.centerline.cell(format_args!("frame"), Some(frame));
                 self.centerline.cell(format_args!("point"), Some(index));
                 self.centerline.place("mm", to_input * point);
                 self.centerline.end_row();
             }
             for (index, (tube, width_cm)) in tubes.iter().zip(airway.widths_cm()).enumerate() {
-                self.tubes.cell(format_args!("frame"), Some(frame.number));
+                self.tubes.cell(format_args!("frame"), Some(frame));
                 self.tubes.cell(format_args!("section"), Some(index));
                 for (name, value) in [
                     ("length_cm", tube.length_cm),
@@ -80,7 +75,7 @@ impl TubeTables {
                 self.tubes.end_row();
             }
         }
-        self.add_formants(frame.number, acoustics);
+        self.add_formants(frame, acoustics);
     }
 
     fn add_formants(&mut self, frame: u32, outcome: Result<&Acoustics, &Failure>) {
@@ -135,9 +130,10 @@ pub fn run_tubes(
     let (mut summaries, mut lengths_cm, mut spreads) = (Vec::new(), Vec::new(), Vec::new());
     let mut failures: BTreeMap<Failure, Vec<u32>> = BTreeMap::new();
     let seconds = each_frame_s_acoustics(speaker, settings, |index, outcome| {
-        tables
-            .iter_mut()
-            .for_each(|tables| tables.add(speaker, &speaker.frames[index], outcome.as_ref()));
+        let frame = &speaker.frames[index];
+        tables.iter_mut().for_each(|tables| {
+            tables.add(frame.number, speaker.to_input_at(frame), outcome.as_ref())
+        });
         match &outcome {
             Ok(acoustics) => {
                 lengths_cm.push(acoustics.airway.length_mm() / 10.0);
@@ -146,9 +142,7 @@ pub fn run_tubes(
                 spreads
                     .extend(formants.and_then(|formants| Some((formants, acoustics.spread_hz()?))));
             }
-            Err(failure) => {
-                failures.entry(*failure).or_default().push(speaker.frames[index].number)
-            }
+            Err(failure) => failures.entry(*failure).or_default().push(frame.number),
         }
         summaries.push(outcome.map(|acoustics| {
             acoustics.formants.map(|formants| formants.map(|formant| formant.hz))

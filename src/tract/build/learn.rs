@@ -7,6 +7,7 @@ use super::{BuildSettings, Example, JawRemoval};
 use crate::base::curve;
 use crate::base::stats::{least_by, mean};
 use crate::contours::Articulator::{self, *};
+use crate::contours::sampled_tongue;
 use crate::tract::model::{Group, JawMotion, Mode, Model, Part};
 
 const TONGUE_POINTS: usize = 60;
@@ -207,6 +208,15 @@ impl GroupPlan {
             return;
         }
         let points = if self.group == Group::Tongue { TONGUE_POINTS } else { PART_POINTS };
+        let surface_share = |example: &&Example| {
+            Some(
+                curve::length(example.shape.tongue_surface()?)
+                    / curve::length(example.shape.get(Tongue)?),
+            )
+        };
+        let tip = (mean(complete.iter().filter_map(surface_share)).unwrap_or(1.0)
+            * (points - 1) as f64)
+            .round() as usize;
         let rides_jaw = |part: Articulator| {
             jaw.is_some() && self.removal == JawRemoval::Subtraction && part != UpperLip
         };
@@ -217,8 +227,13 @@ impl GroupPlan {
                 let motion = jaw
                     .filter(|_| rides_jaw(part))
                     .map_or(Affine::IDENTITY, |jaw| jaw.motion.at(score).inverse());
+                let traced = example.shape.get(part).unwrap_or_default();
                 curve::transformed(
-                    &curve::resampled(example.shape.get(part).unwrap_or_default(), points),
+                    &if part == Tongue {
+                        sampled_tongue(traced, points, tip)
+                    } else {
+                        curve::resampled(traced, points)
+                    },
                     motion,
                 )
             };

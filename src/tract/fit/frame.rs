@@ -140,7 +140,7 @@ impl<'a> Fitter<'a> {
         // A model that was learned from whole tongues also knows where they start and end.
         let is_whole = model.fits_underside
             && curve::length(whole) > 0.8 * curve::length(&model.parts[0].mean);
-        let even = curve::resampled(whole, model.parts[0].mean.len());
+        let even = crate::contours::sampled_tongue(whole, model.parts[0].mean.len(), tip);
         let ties: Vec<(usize, Point)> = match is_whole {
             true => even.iter().copied().enumerate().step_by(4).collect(),
             false => has_tip.then(|| (tip, whole[tongue_tip(whole)])).into_iter().collect(),

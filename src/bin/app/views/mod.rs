@@ -9,6 +9,7 @@ mod plots;
 mod scan_line;
 mod settings;
 mod status;
+mod tract;
 mod video;
 mod welcome;
 
@@ -17,7 +18,7 @@ use std::rc::Rc;
 use leptos::prelude::*;
 
 use crate::canvas::watch_theme;
-use crate::session::{Opened, Session};
+use crate::session::{Opened, Session, Tab};
 use crate::timeline::Timeline;
 
 #[component]
@@ -25,7 +26,9 @@ pub fn App() -> impl IntoView {
     let session = Session::new();
     provide_context(session);
     provide_context(watch_theme());
-    let pickers = opening::Pickers::provide(session);
+    let tract = crate::tract::Tract::new(session);
+    provide_context(tract);
+    let pickers = opening::Pickers::provide(tract);
     request_animation_frame(move || session.warm_up());
 
     let is_loading_another =
@@ -41,11 +44,14 @@ pub fn App() -> impl IntoView {
         <header::Header />
         <opening::DropTarget pickers />
         <status::Status />
-        <main>
+        <main hidden=move || session.tab.get() != Tab::Folds>
             <Show when=move || session.opened.read().is_none()><welcome::Welcome /></Show>
             // Keyed, since otherwise the elements would be reused, with what was typed into them.
             <For each=identity key=|identity| *identity children=workspace />
         </main>
+        <Show when=move || session.tab.get() == Tab::Tract>
+            <main inert=is_loading_another><tract::TractWorkspace /></main>
+        </Show>
     }
 }
 

@@ -8,27 +8,26 @@ use web_sys::{DragEvent, HtmlInputElement};
 
 use crate::files::Input;
 use crate::messages::describe;
-use crate::session::Session;
+use crate::session::Tab;
+use crate::tract::Tract;
 
 #[derive(Clone, Copy)]
 pub struct Pickers {
-    session: Session,
+    tract: Tract,
     files: NodeRef<html::Input>,
     /// A folder needs an input of its own. It is never shown, so it is kept out of the page.
     folder: StoredValue<HtmlInputElement, LocalStorage>,
 }
 
 impl Pickers {
-    pub fn provide(session: Session) -> Self {
+    pub fn provide(tract: Tract) -> Self {
         let folder: HtmlInputElement =
             document().create_element("input").expect("input is an element").unchecked_into();
         folder.set_type("file");
         folder.set_webkitdirectory(true);
-        let on_change =
-            Closure::<dyn Fn(ev::Event)>::new(move |event| open_picked(session, &event));
+        let on_change = Closure::<dyn Fn(ev::Event)>::new(move |event| open_picked(tract, &event));
         folder.set_onchange(Some(on_change.into_js_value().unchecked_ref()));
-        let pickers =
-            Self { session, files: NodeRef::new(), folder: StoredValue::new_local(folder) };
+        let pickers = Self { tract, files: NodeRef::new(), folder: StoredValue::new_local(folder) };
         provide_context(pickers);
         pickers
     }
@@ -42,10 +41,10 @@ impl Pickers {
     }
 }
 
-fn open_picked(session: Session, event: &ev::Event) {
+fn open_picked(tract: Tract, event: &ev::Event) {
     let input: HtmlInputElement = event_target(event);
     if let Some(files) = input.files().filter(|files| files.length() > 0) {
-        session.open(Input::from_list(&files));
+        tract.route(Input::from_list(&files));
     }
     // Otherwise picking the same file again would fire no event.
     input.set_value("");
@@ -53,7 +52,7 @@ fn open_picked(session: Session, event: &ev::Event) {
 
 #[component]
 pub fn DropTarget(pickers: Pickers) -> impl IntoView {
-    let session = pickers.session;
+    let (tract, session) = (pickers.tract, pickers.tract.session);
     let is_over = RwSignal::new(false);
     let holds_files = |event: &DragEvent| {
         event.data_transfer().is_some_and(|data| data.types().includes(&"Files".into(), 0))
@@ -77,7 +76,7 @@ pub fn DropTarget(pickers: Pickers) -> impl IntoView {
         event.prevent_default();
         wasm_bindgen_futures::spawn_local(async move {
             match input.await {
-                Ok(input) => session.open(input),
+                Ok(input) => tract.route(input),
                 Err(thrown) => {
                     session.refuse(Error::unreadable("the dropped folder", describe(&thrown)))
                 }
@@ -90,12 +89,12 @@ pub fn DropTarget(pickers: Pickers) -> impl IntoView {
             multiple
             class="unseen"
             tabindex="-1"
-            aria-label="Recording to analyse"
+            aria-label="Files to open"
             node_ref=pickers.files
-            on:change=move |event| open_picked(session, &event)
+            on:change=move |event| open_picked(tract, &event)
         />
         <div class="drop-veil" hidden=move || !is_over.get()>
-            "Drop to analyse"
+            {move || if session.tab.get() == Tab::Folds { "Drop to analyse" } else { "Drop contours, a model, or a film to trace on" }}
         </div>
     }
 }

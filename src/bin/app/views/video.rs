@@ -3,8 +3,8 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use futures_channel::mpsc::{UnboundedReceiver, unbounded};
-use futures_util::StreamExt;
+use futures_channel::mpsc::unbounded;
+use kymotract::base::grid::Grid;
 use kymotract::figures::Raster;
 use kymotract::media::VideoInfo;
 use leptos::html::Canvas;
@@ -21,30 +21,14 @@ const PLAYBACK_FRAME: Duration = Duration::from_millis(40);
 
 #[component]
 pub fn VideoCard(input: Rc<Input>, info: VideoInfo) -> impl IntoView {
-    let (session, timeline) = (expect_context::<Session>(), expect_context::<Timeline>());
-    let canvas = NodeRef::<Canvas>::new();
-    let (sender, wanted) = unbounded();
-    // The sender goes with this view, which ends the loop and so its worker.
-    Effect::new(move |_| sender.unbounded_send(timeline.cursor.get()).is_ok());
-    wasm_bindgen_futures::spawn_local(async move {
-        if let Err(error) = show_frames(input, wanted, canvas).await {
-            session.refuse(error);
-        }
-    });
+    let timeline = expect_context::<Timeline>();
+    let canvas = frame_canvas(input, move || timeline.cursor.get());
 
-    let is_playing = RwSignal::new(false);
     let advance =
         move || match timeline.cursor.get_untracked() + 1 < timeline.frames.get_untracked().end {
             true => timeline.step(1.0),
             false => timeline.seek(0.0),
         };
-    Effect::new(move || {
-        if let Some(Ok(timer)) =
-            is_playing.get().then(|| set_interval_with_handle(advance, PLAYBACK_FRAME))
-        {
-            on_cleanup(move || timer.clear());
-        }
-    });
     let VideoInfo { width, height, frames, .. } = info;
     view! {
         <section class="card">
@@ -56,9 +40,7 @@ pub fn VideoCard(input: Rc<Input>, info: VideoInfo) -> impl IntoView {
                 </div>
             </div>
             <div class="transport">
-                <button on:click=move |_| is_playing.update(|playing| *playing ^= true)>
-                    {move || if is_playing.get() { "Pause" } else { "Play" }}
-                </button>
+                <PlayButton advance />
                 <input
                     type="range"
                     aria-label="Frame"
@@ -75,24 +57,48 @@ pub fn VideoCard(input: Rc<Input>, info: VideoInfo) -> impl IntoView {
     }
 }
 
-/// It has a worker of its own, so that scrubbing never waits for an analysis.
-async fn show_frames(
-    input: Rc<Input>,
-    mut wanted: UnboundedReceiver<usize>,
-    canvas: NodeRef<Canvas>,
-) -> kymotract::Result<()> {
-    let mut worker = Worker::start()?;
-    worker.open(&input).await?;
-    while let Some(mut index) = wanted.next().await {
-        while let Ok(later) = wanted.try_recv() {
-            index = later;
-        }
-        if let Some((grey, canvas)) =
-            worker.frame(index).await?.zip(canvas.try_get_untracked().flatten())
+#[component]
+pub fn PlayButton(advance: impl Fn() + Copy + 'static) -> impl IntoView {
+    let is_playing = RwSignal::new(false);
+    Effect::new(move || {
+        if let Some(Ok(timer)) =
+            is_playing.get().then(|| set_interval_with_handle(advance, PLAYBACK_FRAME))
         {
-            put_picture(&canvas, grey.width(), &Raster { grey, mask: None }.to_rgba());
+            on_cleanup(move || timer.clear());
+        }
+    });
+    view! {
+        <button on:click=move |_| is_playing.update(|playing| *playing ^= true)>
+            {move || if is_playing.get() { "Pause" } else { "Play" }}
+        </button>
+    }
+}
+
+/// Keeps a canvas showing the wanted frame, or nothing past the last. It has a worker of its own,
+/// so that scrubbing never waits for an analysis.
+pub fn frame_canvas(input: Rc<Input>, wanted: impl Fn() -> usize + 'static) -> NodeRef<Canvas> {
+    let (session, canvas) = (expect_context::<Session>(), NodeRef::<Canvas>::new());
+    let (sender, indices) = unbounded();
+    // The sender goes with the view, which ends the loop and so its worker.
+    Effect::new(move |_| sender.unbounded_send(wanted()).is_ok());
+    let show = move |index: usize, frame: Option<Grid<u8>>| {
+        if let Some(canvas) = canvas.try_get_untracked().flatten() {
+            match frame {
+                Some(grey) => {
+                    put_picture(&canvas, grey.width(), &Raster { grey, mask: None }.to_rgba())
+                }
+                None => canvas.set_width(canvas.width()),
+            }
             let _ = canvas.set_attribute("data-frame", &index.to_string());
         }
-    }
-    Ok(())
+    };
+    wasm_bindgen_futures::spawn_local(async move {
+        let shown = async {
+            let mut worker = Worker::start()?;
+            worker.open(&input).await?;
+            worker.show_frames(indices, show).await
+        };
+        shown.await.unwrap_or_else(|error| session.refuse(error));
+    });
+    canvas
 }

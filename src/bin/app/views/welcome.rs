@@ -8,11 +8,11 @@ use leptos::prelude::*;
 use super::opening::Pickers;
 use crate::canvas::put_picture;
 use crate::files::Input;
-use crate::session::Session;
+use crate::session::{Session, Tab};
 
 #[component]
 pub fn Welcome() -> impl IntoView {
-    let pickers = expect_context::<Pickers>();
+    let (session, pickers) = (expect_context::<Session>(), expect_context::<Pickers>());
     view! {
         <div class="welcome">
             <h2>"See both edges of each vocal fold"</h2>
@@ -22,7 +22,7 @@ pub fn Welcome() -> impl IntoView {
             </p>
             <div class="drop-target" on:click=move |_| pickers.pick_files()>
                 <strong>"Drop a recording here"</strong>
-                <p>"H.264 MP4 · numbered PNG or JPEG pictures, loose or zipped · a kymogram picture · a table of edges"</p>
+                <p>"H.264 MP4 · numbered PNG or JPEG pictures, loose or zipped · a kymogram picture · a table of edges · midsagittal contours"</p>
                 <div class="group">
                     <button class="primary">"Choose files"</button>
                     <button on:click=move |event| {
@@ -34,9 +34,10 @@ pub fn Welcome() -> impl IntoView {
             </div>
             <h3>"Or try a simulated recording"</h3>
             <div class="samples">{Sample::ALL.map(|sample| view! { <SampleCard sample /> })}</div>
+            <h3>"Or work with the vocal tract"</h3>
+            <button on:click=move |_| session.tab.set(Tab::Tract)>"Move a model's tongue, and watch its formants"</button>
             <footer>
-                "After Drioli and Foresti, “Fitting a biomechanical model of the folds to high-speed video \
-                 data through Bayesian estimation”. For research and teaching; not a medical device."
+                "The folds follow Drioli and Foresti; the tract, Laprie and Busset. For research and teaching; not a medical device."
             </footer>
         </div>
     }
