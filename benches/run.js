@@ -1,4 +1,5 @@
-// Prints timings beside their baselines, all measured in this one run. See docs/validation.md.
+// Prints timings beside their baselines, all measured in this one run. Name sections
+// (filter, recordings, tract) to run only those.
 
 import { execFileSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
@@ -8,6 +9,7 @@ import { basename, join } from "node:path";
 import { command, ffmpeg, LARYNX, openFiles, pageReport, ROOT, SHARED, startSite, type } from "../tests/browser/harness.js";
 
 const RUNS = 5;
+const PEERS = join(SHARED, "tract/peers.py");
 const BASELINE = join(SHARED, "folds/baseline.py");
 
 /** @typedef {{ particle_steps: number, fit_seconds: number }} Fit */
@@ -22,6 +24,20 @@ async function median(measure, runs = RUNS) {
   const values = [];
   while (values.length < runs) values.push(await measure());
   return values.sort((a, b) => a - b)[runs >> 1];
+}
+
+/** @param {string[]} args */
+function python(...args) {
+  const env = { ...process.env, NUMBA_CACHE_DIR: join(ROOT, ".tools/numba"), PYTHONDONTWRITEBYTECODE: "1" };
+  return execFileSync(join(ROOT, ".tools/python/bin/python"), args, { env, encoding: "utf8" });
+}
+
+/**
+ * @param {number} ours
+ * @param {number | null} baseline
+ */
+function beside(ours, baseline) {
+  return ours.toFixed(0) + (baseline ? ` (${(ours / baseline).toFixed(1)}×)` : "");
 }
 
 /** @param {() => unknown} work */
@@ -53,9 +69,7 @@ function simulatedTable(f0Hz, durationSeconds) {
  * @returns {Fit}
  */
 function baselineFit(table, particles) {
-  const args = [BASELINE, table, "--rate", "4000", "--particles", String(particles)];
-  const env = { ...process.env, NUMBA_CACHE_DIR: join(ROOT, ".tools/numba"), PYTHONDONTWRITEBYTECODE: "1" };
-  const result = JSON.parse(execFileSync(join(ROOT, ".tools/python/bin/python"), args, { env, encoding: "utf8" }));
+  const result = JSON.parse(python(BASELINE, table, "--rate", "4000", "--particles", String(particles)));
   return { particle_steps: result.particle_steps, fit_seconds: result.seconds };
 }
 
@@ -115,8 +129,7 @@ async function benchFilter() {
     const baseline = existsSync(BASELINE) ? await speed(() => baselineFit(table, particles)) : null;
     const native = await speed(() => command("folds", table, "--method", "paper", "--particles", String(particles)));
     const page = await speed(() => pageFit(table, particles));
-    const beside = (/** @type {number} */ ours) => ours.toFixed(0) + (baseline ? ` (${(ours / baseline).toFixed(1)}×)` : "");
-    printRow(basename(table), particles, baseline?.toFixed(0) ?? "not here", beside(native), beside(page));
+    printRow(basename(table), particles, baseline?.toFixed(0) ?? "not here", beside(native, baseline), beside(page, baseline));
   }
 }
 
@@ -139,10 +152,33 @@ async function benchRecordings() {
   }
 }
 
+async function benchTract() {
+  console.log("\nFrom contours to formants: frames a second");
+  printRow("contours", "frames", "VocalTractLab", "one thread", "one worker");
+  const peer = existsSync(PEERS) ? JSON.parse(python(PEERS)).vocaltractlab_shape_to_spectrum : null;
+  for (const name of ["serrurier41/speakers41", "vtl_jd3/jd3", "iisc/F2", "usc_timit/F1"]) {
+    const file = join(SHARED, "data/tract", `${name}.csv`);
+    if (!existsSync(file)) continue;
+    const rate = (/** @type {{ frames: number, seconds: number }} */ report) => report.frames / report.seconds;
+    const inPage = async () => {
+      const { page } = await site.visit();
+      await page.waitForTimeout(1000);
+      await openFiles(page, file);
+      await page.waitForTimeout(1000);
+      const report = await pageReport(page);
+      await page.close();
+      return rate(report);
+    };
+    const rates = [await median(() => rate(command("tract", "tubes", file)), 3), await median(inPage, 3)];
+    printRow(name, command("tract", "tubes", file).frames, peer ?? "not here", ...rates.map((ours) => beside(ours, peer)));
+  }
+}
+
 console.log(`${cpus()[0].model}, ${cpus().length} cores. Each figure is a median of several runs.`);
 try {
-  await benchFilter();
-  await benchRecordings();
+  for (const [name, bench] of Object.entries({ filter: benchFilter, recordings: benchRecordings, tract: benchTract })) {
+    if (process.argv.length === 2 || process.argv.includes(name)) await bench();
+  }
 } finally {
   await site.stop();
 }

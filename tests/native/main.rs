@@ -7,3 +7,7 @@ mod inputs;
 mod real_recordings;
 mod simulated;
 mod support;
+mod tract_command_line;
+mod tract_models;
+mod tract_support;
+mod tract_tubes;

@@ -56,6 +56,7 @@ fn guessed_y_mm(shape: &Shape) -> Option<f64> {
     let lowest = |part| shape.get(part)?.iter().map(|point| point.y).reduce(f64::min);
     // A tongue may be traced on, forward, to the hyoid. Its root ends where it turns that way.
     let below_root = shape.tongue_surface().map(|tongue| {
+        let tongue = curve::resampled(tongue, curve::count_for(tongue, 0.5));
         let rear = tongue.iter().map(|point| point.x).fold(f64::MIN, f64::max);
         tongue.iter().find(|point| point.x > rear - 14.0).map_or(tongue[0].y, |root| root.y)
             - ROOT_TO_GLOTTIS_MM

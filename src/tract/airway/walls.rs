@@ -194,9 +194,13 @@ impl Hits {
 /// The last ray between the lips.
 fn lip_end(hits: &Hits, rays: &Rays, lips: Point) -> Option<usize> {
     let gap = |ray: usize| Some((hits.outer[ray]? - hits.inner[ray]?).max(0.0));
-    let near = (rays.at_x(lips.x + 1.0)..=rays.at_x(lips.x - 10.0))
-        .filter_map(|ray| Some((ray, gap(ray)?)));
-    let (narrowest, least_mm) = least_by(near, |&(_, gap_mm)| gap_mm)?;
+    // The teeth, just behind, may be narrower still. They count only if a lip stops short.
+    let narrowest_from = |behind_mm: f64| {
+        let near = (rays.at_x(lips.x + behind_mm)..=rays.at_x(lips.x - 10.0))
+            .filter_map(|ray| Some((ray, gap(ray)?)));
+        least_by(near, |&(_, gap_mm)| gap_mm)
+    };
+    let (narrowest, least_mm) = [1.0, 4.0, 8.0, 12.0].into_iter().find_map(narrowest_from)?;
     (narrowest..rays.count())
         .take_while(|&ray| gap(ray).is_some_and(|gap_mm| gap_mm <= least_mm + LIP_FLARE_MM))
         .last()

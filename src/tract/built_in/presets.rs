@@ -18,11 +18,11 @@ const VOWELS: [(&str, [f64; 2], [f64; 9]); 6] = [
     ("u", [389.0, 987.0], [0.3, 1.0, 1.5, 0.0, -1.0, -1.0, -0.5, 1.5, -1.0]),
 ];
 
-/// A posture, and the mode that is then moved until the tract closes.
-const STOPS: [(&str, [f64; 9], usize, f64); 3] = [
-    ("p", [0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], 9, -1.0),
-    ("t", [0.7, -0.3, -0.5, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0], 3, 1.0),
-    ("k", [1.8, 1.2, 1.0, 0.0, -0.7, 0.0, 1.0, 0.0, 0.0], 2, 1.0),
+/// A posture, and the modes that are then moved until the tract closes.
+const STOPS: [(&str, [f64; 9], &[usize], f64); 3] = [
+    ("p", [0.5, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0], &[9], -1.0),
+    ("t", [0.7, -0.3, -0.5, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0], &[3], 1.0),
+    ("k", [1.0, 0.6, 1.5, 0.0, -0.7, 0.0, 1.0, 0.0, 0.0], &[2, 6, 8], 1.0),
 ];
 
 pub fn all(model: &Model) -> Vec<Preset> {
@@ -34,7 +34,7 @@ pub fn all(model: &Model) -> Vec<Preset> {
     let vowels =
         VOWELS.map(|(name, target_hz, start)| (name, tuned(model, target_hz, posture(start))));
     let stops =
-        STOPS.map(|(name, start, mode, sign)| (name, closed(model, posture(start), mode, sign)));
+        STOPS.map(|(name, start, modes, sign)| (name, closed(model, posture(start), modes, sign)));
     let rounded = |coefficients: Vec<f64>| {
         coefficients.into_iter().map(|value| (value * 100.0).round() / 100.0).collect()
     };
@@ -77,14 +77,20 @@ fn tuned(model: &Model, target_hz: [f64; 2], start: Vec<f64>) -> Vec<f64> {
     best
 }
 
-fn closed(model: &Model, mut coefficients: Vec<f64>, mode: usize, sign: f64) -> Vec<f64> {
-    let is_closed = |coefficients: &[f64]| {
-        airway(model, coefficients).is_some_and(|airway| airway.widths_cm().contains(&0.0))
+fn closed(model: &Model, start: Vec<f64>, modes: &[usize], sign: f64) -> Vec<f64> {
+    let moved = |by: f64| {
+        let mut coefficients = start.clone();
+        modes.iter().for_each(|&mode| {
+            coefficients[mode] = (start[mode] + sign * by).clamp(-MAX_COEFFICIENT, MAX_COEFFICIENT)
+        });
+        coefficients
     };
-    while !is_closed(&coefficients) && coefficients[mode].abs() < MAX_COEFFICIENT - 0.25 {
-        coefficients[mode] += 0.1 * sign;
-    }
-    // A little further, for a firm seal.
-    coefficients[mode] += 0.15 * sign;
-    coefficients
+    let is_closed = |&by: &f64| {
+        airway(model, &moved(by)).is_some_and(|airway| airway.widths_cm().contains(&0.0))
+    };
+    // A little past the first touch, for a firm seal.
+    moved(
+        (0..30).map(|tenths| f64::from(tenths) / 10.0).find(is_closed).unwrap_or(MAX_COEFFICIENT)
+            + 0.15,
+    )
 }

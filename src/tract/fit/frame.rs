@@ -121,7 +121,7 @@ impl<'a> Fitter<'a> {
                 parts
                     .iter()
                     .for_each(|&part| self.pull_part(&mut step, part, shape, &fit.coefficients));
-                if step.take(&mut fit.coefficients, 1.0) < 0.02 {
+                if step.take(&mut fit.coefficients, 0.3) < 0.02 {
                     break;
                 }
             }

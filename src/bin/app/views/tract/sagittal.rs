@@ -123,7 +123,7 @@ pub fn SagittalCard() -> impl IntoView {
     let has_study = Memo::new(move |_| tract.study.read().is_some());
     let fitted = Memo::new(move |_| {
         tract.title.track();
-        has_study.track();
+        has_study.get();
         first_viewport(tract)
     });
     // The user's zoom lasts until there is something else to frame.
