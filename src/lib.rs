@@ -1,8 +1,9 @@
-//! Fits a biomechanical model of the vocal folds to high-speed laryngeal video.
+//! Fits a biomechanical model of the vocal folds to high-speed laryngeal video, and an
+//! articulatory model of the vocal tract to midsagittal contours.
 //!
 //! Data flows through the modules in this order, and each imports only from those before it:
-//! [`base`], [`media`], [`glottis`], [`kymogram`], [`folds`], [`simulate`], [`job`],
-//! [`project`], [`figures`].
+//! [`base`], [`media`], [`glottis`], [`kymogram`], [`folds`], [`simulate`], [`contours`],
+//! [`acoustics`], [`tract`], [`job`], [`project`], [`figures`].
 //!
 //! ```
 //! use kymotract::job::{Recording, Settings};

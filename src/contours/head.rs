@@ -78,8 +78,9 @@ impl Reference {
         if self.marks.len() < 4 || shape.all(holds_rigid_parts).next().is_none() {
             return None;
         }
-        let mut motion =
-            least_by(self.first_guesses(shape), |&motion| self.mismatch(shape, motion))?;
+        let guesses = self.first_guesses(shape);
+        let shape = &searched_parts(shape);
+        let mut motion = least_by(guesses, |&motion| self.mismatch(shape, motion))?;
         let pivot = curve::centroid(&self.marks.iter().map(|mark| mark.1).collect::<Vec<_>>());
         for step in 0..STEPS {
             let (mut problem, pivot) = (LeastSquares::new(3), motion * pivot);
@@ -111,7 +112,7 @@ impl Reference {
     }
 
     /// No motion; the palate laid end to end; and the lips' shift, for a head that moved far.
-    fn first_guesses(&self, shape: &Shape) -> impl Iterator<Item = Affine> {
+    fn first_guesses(&self, shape: &Shape) -> impl Iterator<Item = Affine> + use<> {
         let palates = self.palate.as_ref().zip(shape.get(Palate));
         let by_palate =
             palates.map(|(from, to)| curve::rigid_motion(from, &curve::resampled(to, from.len())));
@@ -133,6 +134,16 @@ impl Reference {
             .filter_map(|&(kind, mark)| nearest_like(shape, kind, motion * mark));
         nearest.map(|(nearest, _)| nearest.distance).sum()
     }
+}
+
+/// Dense tracings are thinned, since every mark searches them at every step.
+fn searched_parts(shape: &Shape) -> Shape {
+    let parts = shape.parts.iter().filter(|part| part.0 == Pharynx || holds_rigid_parts(part.0));
+    let thinned = |points: &Vec<Point>| match curve::count_for(points, 2.0) {
+        count if count < points.len() => curve::resampled(points, count),
+        _ => points.clone(),
+    };
+    Shape { parts: parts.map(|(part, points)| (*part, thinned(points))).collect() }
 }
 
 fn nearest_like(shape: &Shape, kind: Articulator, mark: Point) -> Option<(Nearest, &[Point])> {

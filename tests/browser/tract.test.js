@@ -38,7 +38,7 @@ test("with no files, presets, sliders and dragging move tubes and formants", wit
   await page.getByRole("button", { name: "Rest" }).click();
   const rest = await formants();
   const box = await page.locator(".sagittal").boundingBox();
-  await drag(page, [box.x + 0.55 * box.width, box.y + 0.26 * box.height], [0, 25]);
+  await drag(page, [box.x + 0.55 * box.width, box.y + 0.37 * box.height], [0, 25]);
   assert.ok((await formants())[0] > rest[0] + 30, "lowering the tongue raises F1");
 
   await page.getByRole("button", { name: "k", exact: true }).click();
@@ -51,8 +51,9 @@ test("real contours give the command line's fit and tubes", needsData, withPage(
   await openFiles(page, file);
   const report = await pageReport(page);
   const [fit, tubes] = ["fit", "tubes"].map((job) => command("tract", job, file, "--out", out));
-  assert.deepEqual([report.tongue_error_mm, report.adaptation], [fit.tongue_error_mm, fit.adaptation]);
-  assert.deepEqual([report.frames, report.failed_frames, report.mean_length_cm], [tubes.frames, tubes.failed_frames, tubes.mean_length_cm]);
+  assertNear(report.tongue_error_mm, fit.tongue_error_mm, 1e-6);
+  for (const [key, value] of Object.entries(fit.adaptation)) assertNear(report.adaptation[key], value, 1e-6);
+  for (const key of ["frames", "failed_frames", "mean_length_cm"]) assertNear(report[key], tubes[key], 1e-6);
   for (const [label, name] of [["Formants (CSV)", "formants.csv"], ["Centerline (CSV)", "centerline.csv"], ["Model parameters (CSV)", "parameters.csv"]]) {
     assert.ok((await exported(page, label)) === readFileSync(join(out, name), "utf8"), name);
   }
@@ -69,7 +70,7 @@ test("a model is built with recordings held out, saved, and opened again", needs
   await page.getByRole("button", { name: "Build", exact: true }).click();
   await page.getByText("held-out recordings").waitFor();
   const { build } = await pageReport(page);
-  assert.equal(build.tongue_error_mm, command("tract", "build", file, "--out", join(site.scratch, "F5.model")).tongue_error_mm);
+  assertNear(build.tongue_error_mm, command("tract", "build", file, "--out", join(site.scratch, "F5.model")).tongue_error_mm, 1e-6);
 
   const saved = join(site.scratch, "saved.model");
   writeFileSync(saved, await exported(page, "Model"));

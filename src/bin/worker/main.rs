@@ -5,14 +5,12 @@ mod codecs;
 #[path = "../shared/messages.rs"]
 mod messages;
 mod video;
+mod warm_up;
 
 use futures_util::StreamExt;
 use kymotract::contours::{Corpus, Import, Speaker};
-use kymotract::folds::{self, FitSettings};
 use kymotract::job::{Progress, Recording, Stage};
-use kymotract::kymogram::Cues;
 use kymotract::media::{InputFile, Levels};
-use kymotract::simulate::Larynx;
 use kymotract::tract::build::build;
 use kymotract::{Error, Result};
 use wasm_bindgen::JsCast;
@@ -38,18 +36,9 @@ fn main() {
             send(&server.answer(request, files).await.unwrap_or_else(Reply::Refused));
         }
     });
-    warm_up();
+    warm_up::folds();
+    warm_up::tract();
     scope().post_message(&BUILD.into()).expect("a string can be posted");
-}
-
-/// Browsers start wasm in a slow tier, and optimise a function only after it has run for a while.
-/// A short fit while the user is still choosing a file makes the first real one several times faster.
-fn warm_up() {
-    let larynx = Larynx::default();
-    let edges_px: Vec<_> = (0..1600).map(|frame| larynx.visible_px(frame)).collect();
-    let fit = Cues::from_edges(&edges_px)
-        .and_then(|cues| folds::fit(&cues, FitSettings::default(), &mut |_| {}));
-    std::hint::black_box(fit).expect("the simulated larynx vibrates");
 }
 
 fn scope() -> DedicatedWorkerGlobalScope {

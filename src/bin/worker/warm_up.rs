@@ -1,0 +1,33 @@
+//! Browsers start wasm in a slow tier, and optimise a function only after it has run for a while.
+//! Short jobs while the user is still choosing a file make the first real one several times faster.
+
+use std::hint::black_box;
+
+use kymotract::contours::{Contour, Corpus, Import, Speaker, Tracing};
+use kymotract::folds::{self, FitSettings};
+use kymotract::job::tract::TubeSettings;
+use kymotract::kymogram::Cues;
+use kymotract::project::tract::run_tubes;
+use kymotract::simulate::Larynx;
+use kymotract::tract::model::Model;
+
+pub fn folds() {
+    let larynx = Larynx::default();
+    let edges_px: Vec<_> = (0..1600).map(|frame| larynx.visible_px(frame)).collect();
+    let fit = Cues::from_edges(&edges_px)
+        .and_then(|cues| folds::fit(&cues, FitSettings::default(), &mut |_| {}));
+    black_box(fit).expect("the simulated larynx vibrates");
+}
+
+pub fn tract() {
+    let (model, mut corpus) = (Model::built_in(), Corpus::default());
+    for (number, preset) in (0..100).zip(model.presets.iter().cycle()) {
+        let parts = model.shape(&preset.coefficients).parts.into_iter();
+        let contours = parts
+            .map(|(part, points)| Contour { name: corpus.name_index(part.name()), points })
+            .collect();
+        corpus.frames.push(Tracing { number, contours, ..Tracing::default() });
+    }
+    let speaker = Speaker::new(&corpus, &Import::default()).expect("a model is in millimetres");
+    black_box(run_tubes(&speaker, 0.0, TubeSettings::default(), None, &mut |_| {}));
+}
