@@ -38,7 +38,7 @@ test("with no files, presets, sliders and dragging move tubes and formants", wit
   await page.getByRole("button", { name: "Rest" }).click();
   const rest = await formants();
   const box = await page.locator(".sagittal").boundingBox();
-  await drag(page, [box.x + 0.55 * box.width, box.y + 0.37 * box.height], [0, 25]);
+  await drag(page, [box.x + 0.55 * box.width, box.y + 0.315 * box.height], [0, 25]);
   assert.ok((await formants())[0] > rest[0] + 30, "lowering the tongue raises F1");
 
   await page.getByRole("button", { name: "k", exact: true }).click();
