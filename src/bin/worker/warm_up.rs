@@ -3,6 +3,7 @@
 
 use std::hint::black_box;
 
+use kymotract::base::curve;
 use kymotract::contours::{Contour, Corpus, Import, Speaker, Tracing};
 use kymotract::folds::{self, FitSettings};
 use kymotract::job::tract::TubeSettings;
@@ -24,7 +25,10 @@ pub fn tract() {
     for (number, preset) in (0..100).zip(model.presets.iter().cycle()) {
         let parts = model.shape(&preset.coefficients).parts.into_iter();
         let contours = parts
-            .map(|(part, points)| Contour { name: corpus.name_index(part.name()), points })
+            .map(|(part, points)| Contour {
+                name: corpus.name_index(part.name()),
+                points: curve::resampled(&points, 200),
+            })
             .collect();
         corpus.frames.push(Tracing { number, contours, ..Tracing::default() });
     }
