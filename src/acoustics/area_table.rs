@@ -23,6 +23,9 @@ pub fn read_area_table(file: &InputFile) -> Result<Vec<Tube>> {
         tubes.push(tube);
         Ok(())
     })?;
+    if tubes.is_empty() {
+        return Err(Error::Incomplete("The table has no tubes under its header.".into()));
+    }
     let length_cm: f64 = tubes.iter().map(|tube| tube.length_cm).sum();
     if tubes.len() > MAX_TUBES || !(1.0..=MAX_LENGTH_CM).contains(&length_cm) {
         return Err(Error::OverLimit(format!(

@@ -88,7 +88,7 @@ pub fn read_rows<const N: usize>(
             header_width = Some(cells.len());
             continue;
         };
-        if cells.is_empty() || cells[0].starts_with('#') {
+        if cells.is_empty() || is_comment(cells[0]) {
             continue;
         }
         if cells.len() > width {
@@ -132,6 +132,13 @@ fn find_header<const N: usize>(text: &str, columns: &[&str; N]) -> Option<Header
         offset += line.len();
     }
     None
+}
+
+/// A spreadsheet's error, such as `#DIV/0!`, is a cell: skipping it would lose its row unnoticed.
+fn is_comment(first_cell: &str) -> bool {
+    let is_error =
+        first_cell == "#N/A" || (first_cell.ends_with(['!', '?']) && !first_cell.contains(' '));
+    first_cell.starts_with('#') && !is_error
 }
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {

@@ -19,6 +19,8 @@ use crate::{Error, Result};
 const SAMPLE_FRAMES: usize = 25;
 /// A point farther than this from its frame's middle is no part of a vocal tract.
 const MAX_REACH_MM: f64 = 2000.0;
+/// Speech moves no lip or larynx this far from its usual place.
+const LANDMARK_REACH_MM: f64 = 25.0;
 
 /// The user's corrections. What is left out is found from the contours.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -139,7 +141,35 @@ impl Speaker {
                 head,
             });
         }
+        speaker.mend_landmarks();
         Ok(speaker)
+    }
+
+    /// A landmark that is missing, or lies far from its usual place, is put in that place.
+    fn mend_landmarks(&mut self) {
+        for landmark in Articulator::all().filter(|part| part.is_landmark()) {
+            let places = || self.shapes().filter_map(|shape| Some(shape.get(landmark)?[0]));
+            let usual =
+                median(places().map(|place| place.x)).zip(median(places().map(|place| place.y)));
+            let Some(usual) = usual.filter(|_| places().count() >= 3).map(Point::from) else {
+                continue;
+            };
+            for PlacedFrame { number, shape, .. } in &mut self.frames {
+                let is_astray = shape.get(landmark).map_or(shape.has(LowerBoundary), |place| {
+                    place[0].distance(usual) > LANDMARK_REACH_MM
+                });
+                if is_astray {
+                    shape.parts.retain(|part| part.0 != landmark);
+                    shape.parts.push((landmark, vec![usual]));
+                    let text = format!(
+                        "{} is missing or stray, so its usual place is taken",
+                        landmark.name()
+                    );
+                    self.findings.push(Finding { frame: *number, text });
+                }
+            }
+        }
+        self.findings.sort_by_key(|finding| finding.frame);
     }
 
     /// From the standard position to the input's axes in one frame, in millimetres.
@@ -255,7 +285,6 @@ impl Speaker {
                 }
             }));
         }
-        self.findings.sort_by_key(|finding| finding.frame);
     }
 
     fn order_points(

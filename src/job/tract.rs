@@ -5,13 +5,47 @@ use web_time::Instant;
 
 use crate::acoustics::{AreaRule, FORMANTS, Formant, Losses, Resonator, Tube};
 use crate::base::stats::mean;
-use crate::contours::{Articulator, Shape, Speaker};
+use crate::contours::{Articulator, Corpus, Import, Shape, Speaker};
 use crate::tract::airway::{Airway, Ends, Failure, Larynx};
 use crate::tract::fit::{Fitter, FrameFit, find_adaptation, unlearned_control};
 use crate::tract::model::{Adaptation, Model};
 use crate::{Error, Result};
 
 const DEFAULT_TONGUE_MODES: usize = 6;
+const FACING_FRAMES: usize = 16;
+/// A partial tongue fits about as well either way, so only a clearly better fit turns it round.
+const FACING_ERROR_RATIO: f64 = 0.8;
+
+/// The corpus in the standard position. A tongue with nothing around it hardly shows which way it
+/// faces, so the built-in model is tried on it both ways.
+pub fn placed(corpus: &Corpus, import: &Import) -> Result<Speaker> {
+    let found = Speaker::new(corpus, import)?;
+    let has_walls = found.shapes().flat_map(|shape| &shape.parts).any(|part| part.0.is_outer());
+    if has_walls || import.is_mirrored.is_some() {
+        return Ok(found);
+    }
+    let turned = Speaker::new(
+        corpus,
+        &Import { is_mirrored: Some(!found.is_mirrored()), ..import.clone() },
+    )?;
+    let model = Model::built_in().with_tongue_modes(DEFAULT_TONGUE_MODES);
+    let error_mm = |speaker: &Speaker| {
+        let model = model.adapted(find_adaptation(&model, speaker)?);
+        let (fitter, tongues) = (
+            Fitter::new(&model),
+            speaker.sample(FACING_FRAMES, |shape| shape.has(Articulator::Tongue)),
+        );
+        mean(
+            tongues.into_iter().filter_map(|shape| Some(fitter.fit_tongue(shape)?.tongue_error_mm)),
+        )
+    };
+    let errors_mm = error_mm(&turned).zip(error_mm(&found));
+    Ok(if errors_mm.is_some_and(|(turned, found)| turned < FACING_ERROR_RATIO * found) {
+        turned
+    } else {
+        found
+    })
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TubeSettings {

@@ -196,3 +196,10 @@ fn mangled_contours_give_finite_results_or_a_named_failure() {
     }
     assert!(sound_frames > 50, "{sound_frames}");
 }
+
+#[test]
+fn a_spreadsheet_s_error_is_not_taken_for_a_comment() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.csv"), "length_cm,area_cm2\n8,1\n#DIV/0!,2\n8,3\n").unwrap();
+    assert!(tract(folder.path(), "formants a.csv").unwrap_err().contains("Line 3"));
+}

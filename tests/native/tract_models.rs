@@ -281,3 +281,16 @@ fn built_models_beat_plain_principal_components_on_held_out_recordings() {
         );
     }
 }
+
+#[test]
+fn a_lone_tongue_is_turned_the_way_that_the_whole_head_faces() {
+    for name in ["iisc/F5", "iisc/M2"] {
+        let Some(mut corpus) = real_corpus(name) else { return };
+        let (is_mirrored, tongue) = (speaker(&corpus).is_mirrored(), corpus.name_index("tongue"));
+        for tracing in &mut corpus.frames {
+            tracing.contours.retain(|contour| contour.name == tongue);
+        }
+        assert_eq!(speaker(&corpus).is_mirrored(), is_mirrored);
+        assert_ne!(speaker(&moved(&corpus, |_| Affine::FLIP_X)).is_mirrored(), is_mirrored);
+    }
+}

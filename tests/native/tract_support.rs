@@ -4,7 +4,7 @@ use std::process::Command;
 
 use kurbo::{Affine, Point};
 use kymotract::contours::{Contour, Corpus, Import, Shape, Speaker, Tracing};
-use kymotract::job::tract::{Acoustics, TubeSettings};
+use kymotract::job::tract::{Acoustics, TubeSettings, placed};
 use kymotract::media::InputFile;
 use kymotract::tract::airway::Larynx;
 use kymotract::tract::model::Model;
@@ -37,7 +37,7 @@ pub fn corpus_of(shapes: impl IntoIterator<Item = Shape>) -> Corpus {
 }
 
 pub fn speaker(corpus: &Corpus) -> Speaker {
-    Speaker::new(corpus, &Import::default()).unwrap()
+    placed(corpus, &Import::default()).unwrap()
 }
 
 pub fn changed(corpus: &Corpus, change: impl Fn(u32, &[Point]) -> Vec<Point>) -> Corpus {

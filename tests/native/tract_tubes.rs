@@ -269,3 +269,23 @@ fn formants_match_the_lossless_table_and_come_near_story_s_speaker() {
     assert!(lossless.len() >= 72 && lossless.iter().all(|&error| error < 0.005));
     assert!(natural.len() == 33 && mean(natural).unwrap() <= 0.076);
 }
+
+#[test]
+fn a_tract_without_one_of_its_lips_has_no_centerline() {
+    let model = Model::built_in();
+    for lip in [Articulator::UpperLip, Articulator::LowerLip] {
+        let mut shape = model.shape(&model.rest());
+        shape.parts.retain(|part| part.0 != lip);
+        assert_eq!(lengths_mm(&corpus_of([shape])), [None]);
+    }
+}
+
+#[test]
+fn a_stray_lip_landmark_is_reported_and_does_not_shorten_the_tract() {
+    let Some(corpus) = real_corpus("iisc/M2") else { return };
+    // In this frame, the upper lip's landmark lies on the velum.
+    let index = corpus.frames.iter().position(|frame| frame.number == 144).unwrap();
+    let lengths_mm = lengths_mm(&corpus);
+    assert_near(lengths_mm[index].unwrap(), lengths_mm[index - 1].unwrap(), 5.0);
+    assert!(speaker(&corpus).findings.iter().any(|finding| finding.frame == 144));
+}

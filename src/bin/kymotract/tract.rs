@@ -6,7 +6,9 @@ use std::time::Instant;
 use clap::{Args, Subcommand};
 use kymotract::acoustics::{AreaRule, Losses, praat_vocal_tract, read_area_table};
 use kymotract::contours::{Articulator, Corpus, Import, Speaker};
-use kymotract::job::tract::{CorpusFit, ModelSettings, TubeSettings, each_frame_s_acoustics};
+use kymotract::job::tract::{
+    CorpusFit, ModelSettings, TubeSettings, each_frame_s_acoustics, placed,
+};
 use kymotract::media::InputFile;
 use kymotract::project::parse_mm_per_px;
 use kymotract::project::tract::{
@@ -177,7 +179,7 @@ impl Contours {
             ..Import::default()
         };
         let started = Instant::now();
-        Ok((Speaker::new(&corpus, &import)?, started.elapsed().as_secs_f64()))
+        Ok((placed(&corpus, &import)?, started.elapsed().as_secs_f64()))
     }
 }
 

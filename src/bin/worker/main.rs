@@ -8,7 +8,8 @@ mod video;
 mod warm_up;
 
 use futures_util::StreamExt;
-use kymotract::contours::{Corpus, Import, Speaker};
+use kymotract::contours::{Corpus, Import};
+use kymotract::job::tract::placed;
 use kymotract::job::{Progress, Recording, Stage};
 use kymotract::media::{InputFile, Levels};
 use kymotract::tract::build::build;
@@ -75,10 +76,9 @@ impl Server {
             }
             Request::Study(job) => Ok(Reply::Studied(Box::new(job.run(&mut progress_sender())?))),
             Request::Build { corpus, import, extra, settings } => {
-                let extra =
-                    extra.map(|extra| Speaker::new(&extra, &Import::default())).transpose()?;
+                let extra = extra.map(|extra| placed(&extra, &Import::default())).transpose()?;
                 let built = build(
-                    &Speaker::new(&corpus, &import)?,
+                    &placed(&corpus, &import)?,
                     extra.as_ref(),
                     settings,
                     &mut stage_sender(Stage::Building),

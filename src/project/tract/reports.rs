@@ -146,7 +146,7 @@ impl FitReport {
         }
         if fit.tongue_error_mm > POOR_FIT_MM {
             notes.push(
-                "The model fits poorly. Check the scale, the facing and the adaptation.".into(),
+                if fit.model.fits_underside { "The model fits poorly. It was built from one speaker's corpus: for another, use the built-in model." } else { "The model fits poorly. Check the scale, the facing and the adaptation." }.into(),
             );
         }
         Self {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::Result;
 use crate::contours::{Corpus, Import, Speaker};
-use crate::job::tract::{CorpusFit, ModelSettings, TubeSettings};
+use crate::job::tract::{CorpusFit, ModelSettings, TubeSettings, placed};
 use crate::job::{Progress, Stage};
 use crate::tract::airway::Larynx;
 use crate::tract::model::Model;
@@ -57,7 +57,7 @@ impl StudyTable {
 impl StudyJob {
     pub fn run(&self, progress: &mut dyn FnMut(Progress)) -> Result<Study> {
         let started = Instant::now();
-        let speaker = Speaker::new(&self.corpus, &self.import)?;
+        let speaker = placed(&self.corpus, &self.import)?;
         let placing_seconds = started.elapsed().as_secs_f64();
         let fit = CorpusFit::of(&speaker, &self.model, self.model_settings, &mut |share| {
             progress(Progress { stage: Stage::Fitting, share })

@@ -118,6 +118,11 @@ impl Walls {
         }
         let lips = shape.lips().ok_or(Failure::NoLips)?;
         let mouth_mm = shape.mouth_length_mm(lips).ok_or(Failure::NoPharynx)?;
+        let lip_holders =
+            [[UpperLip, UpperBoundary, OuterWall], [LowerLip, LowerBoundary, InnerWall]];
+        if !lip_holders.iter().all(|holders| holders.iter().any(|&part| shape.has(part))) {
+            return Err(Failure::NoLips);
+        }
         let glottis_y_mm = larynx.glottis_y_mm(shape).ok_or(Failure::NoTongue)? - ends.glottis_mm;
         let rays = Rays::new(lips + FAN_CENTRE * mouth_mm, glottis_y_mm, lips.x - 25.0);
         let hits = Hits::of(shape, &rays);

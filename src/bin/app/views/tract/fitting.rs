@@ -42,8 +42,10 @@ pub fn FitCard() -> impl IntoView {
             set,
         )
     };
+    // A built model stays in use for the next corpus, which must not go unnoticed.
+    let is_built = Memo::new(move |_| tract.model.get().fits_underside);
     view! {
-        <details class="card">
+        <details class="card" open=is_built>
             <summary>"Model and adaptation"</summary>
             <div class="settings">
                 <ModelName />
