@@ -7,12 +7,11 @@ use crate::acoustics::{AreaRule, FORMANTS, Formant, Losses, Resonator, Tube};
 use crate::base::stats::mean;
 use crate::contours::{Articulator, Corpus, Import, Shape, Speaker};
 use crate::tract::airway::{Airway, Ends, Failure, Larynx};
-use crate::tract::fit::{Fitter, FrameFit, find_adaptation, unlearned_control};
+use crate::tract::fit::{Fitter, FrameFit, find_adaptation, sample_error_mm, unlearned_control};
 use crate::tract::model::{Adaptation, Model};
 use crate::{Error, Result};
 
 const DEFAULT_TONGUE_MODES: usize = 6;
-const FACING_FRAMES: usize = 16;
 /// A partial tongue fits about as well either way, so only a clearly better fit turns it round.
 const FACING_ERROR_RATIO: f64 = 0.8;
 
@@ -29,16 +28,8 @@ pub fn placed(corpus: &Corpus, import: &Import) -> Result<Speaker> {
         &Import { is_mirrored: Some(!found.is_mirrored()), ..import.clone() },
     )?;
     let model = Model::built_in().with_tongue_modes(DEFAULT_TONGUE_MODES);
-    let error_mm = |speaker: &Speaker| {
-        let model = model.adapted(find_adaptation(&model, speaker)?);
-        let (fitter, tongues) = (
-            Fitter::new(&model),
-            speaker.sample(FACING_FRAMES, |shape| shape.has(Articulator::Tongue)),
-        );
-        mean(
-            tongues.into_iter().filter_map(|shape| Some(fitter.fit_tongue(shape)?.tongue_error_mm)),
-        )
-    };
+    let error_mm =
+        |speaker| sample_error_mm(&model.adapted(find_adaptation(&model, speaker)?), speaker);
     let errors_mm = error_mm(&turned).zip(error_mm(&found));
     Ok(if errors_mm.is_some_and(|(turned, found)| turned < FACING_ERROR_RATIO * found) {
         turned
@@ -153,14 +144,12 @@ impl CorpusFit {
                 Articulator::Tongue.name()
             ))
         };
+        let model = model.with_tongue_modes(modes);
         let adaptation = settings
             .adaptation
-            .or_else(|| find_adaptation(model, speaker))
+            .or_else(|| find_adaptation(&model, speaker))
             .ok_or_else(no_tongue)?;
-        let model = Model {
-            to_input: speaker.to_input,
-            ..model.with_tongue_modes(modes).adapted(adaptation)
-        };
+        let model = Model { to_input: speaker.to_input, ..model.adapted(adaptation) };
 
         let control = unlearned_control(&model, modes);
         let (fitter, control) = (Fitter::new(&model), Fitter::new(&control));

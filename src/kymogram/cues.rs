@@ -196,7 +196,8 @@ mod tests {
     #[test]
     fn a_small_opening_between_two_large_ones_is_a_cycle_of_its_own() {
         for small_share in [0.25, 0.4, 0.7] {
-            let share = |frame: usize| if frame / 20 % 2 == 0 { 1.0 } else { small_share };
+            let share =
+                |frame: usize| if (frame / 20).is_multiple_of(2) { 1.0 } else { small_share };
             let edges: Vec<[f32; 2]> =
                 (0..800).map(|k| [share(k) * half_sine((k as f64 - 4.0) / 20.0); 2]).collect();
             let cues = Cues::from_edges(&edges).unwrap();

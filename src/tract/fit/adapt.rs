@@ -2,10 +2,10 @@
 
 use kurbo::{Point, Vec2};
 
-use super::{counterparts, reaches_tip};
+use super::{Fitter, counterparts, reaches_tip};
 use crate::base::curve;
 use crate::base::least_squares::{LeastSquares, robust_weight};
-use crate::base::stats::{mean, quantile};
+use crate::base::stats::{least_by, mean, quantile};
 use crate::contours::Articulator::*;
 use crate::contours::{Shape, Speaker, tongue_tip};
 use crate::tract::airway::Larynx;
@@ -17,8 +17,9 @@ const SAMPLE_WALLS: usize = 7;
 const TONGUE_POINTS: usize = 30;
 /// How far each value is expected to stray from no change.
 const PRIOR_DEVIATIONS: [f64; 7] = [0.1, 0.1, 10.0, 6.0, 8.0, 50.0, 50.0];
-/// The model's root is kept this far below the lowest traced roots, so that every tracing lies along it.
-const ROOT_MARGIN_MM: f64 = 8.0;
+const SCORED_TONGUES: usize = 100;
+/// How far the model's root may end below the lowest traced roots. The best fit chooses.
+const ROOT_MARGINS_MM: [f64; 5] = [8.0, 4.0, 0.0, 12.0, -4.0];
 /// Where the middle of a partial tongue usually lies, from root to tip.
 const PARTIAL_MIDDLE: f64 = 0.55;
 
@@ -99,12 +100,25 @@ pub fn find_adaptation(model: &Model, speaker: &Speaker) -> Option<Adaptation> {
         }
     }
     let adaptation = Adaptation::from(values);
-    let excess_mm =
-        adaptation.warp(model)(surface[0]).y - (evidence.low_root_y_mm - ROOT_MARGIN_MM);
+    let excess_mm = adaptation.warp(model)(surface[0]).y - evidence.low_root_y_mm;
     // A learned model's modes already lengthen and shorten its root.
     let [least_mm, most_mm] = if model.fits_underside { [0.0; 2] } else { Adaptation::RANGES[7].1 };
-    let root_mm = excess_mm.clamp(if evidence.has_tip { least_mm } else { 0.0 }, most_mm);
-    Some(Adaptation { root_mm, ..adaptation })
+    let least_mm = if evidence.has_tip { least_mm } else { 0.0 };
+    let candidates = ROOT_MARGINS_MM.map(|margin_mm| Adaptation {
+        root_mm: (excess_mm + margin_mm).clamp(least_mm, most_mm),
+        ..adaptation
+    });
+    let scored = candidates.into_iter().filter_map(|candidate| {
+        Some((candidate, sample_error_mm(&model.adapted(candidate), speaker)?))
+    });
+    least_by(scored, |&(_, error_mm)| error_mm).map(|(best, _)| best)
+}
+
+/// The mean tongue error over a few of the speaker's frames.
+pub fn sample_error_mm(model: &Model, speaker: &Speaker) -> Option<f64> {
+    let (fitter, tongues) =
+        (Fitter::new(model), speaker.sample(SCORED_TONGUES, |shape| shape.has(Tongue)));
+    mean(tongues.into_iter().filter_map(|shape| Some(fitter.fit_tongue(shape)?.tongue_error_mm)))
 }
 
 impl<'a> Evidence<'a> {

@@ -3,7 +3,7 @@
 mod adapt;
 mod frame;
 
-pub use adapt::find_adaptation;
+pub use adapt::{find_adaptation, sample_error_mm};
 pub use frame::{Fitter, FrameFit, TonguePoint};
 
 use kurbo::Vec2;
