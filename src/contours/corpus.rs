@@ -111,6 +111,20 @@ impl Corpus {
         Ok(corpus)
     }
 
+    /// In millimetres, with frames numbered from zero.
+    pub fn of_shapes(shapes: impl IntoIterator<Item = super::Shape>) -> Self {
+        let mut corpus = Self::default();
+        for (number, shape) in (0..).zip(shapes) {
+            let contours = shape
+                .parts
+                .into_iter()
+                .map(|(part, points)| Contour { name: corpus.name_index(part.name()), points })
+                .collect();
+            corpus.frames.push(Tracing { number, contours, ..Tracing::default() });
+        }
+        corpus
+    }
+
     /// Adds the name if it is new.
     pub fn name_index(&mut self, name: &str) -> usize {
         self.names.iter().position(|known| plain(known) == plain(name)).unwrap_or_else(|| {

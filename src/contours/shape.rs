@@ -57,6 +57,11 @@ impl Shape {
         self.get(articulator).is_some()
     }
 
+    /// Whether anything above or behind the airway is traced.
+    pub fn has_walls(&self) -> bool {
+        self.parts.iter().any(|part| part.0.is_outer())
+    }
+
     pub fn transform(&mut self, transform: Affine) {
         self.parts
             .iter_mut()

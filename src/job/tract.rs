@@ -19,8 +19,7 @@ const FACING_ERROR_RATIO: f64 = 0.8;
 /// faces, so the built-in model is tried on it both ways.
 pub fn placed(corpus: &Corpus, import: &Import) -> Result<Speaker> {
     let found = Speaker::new(corpus, import)?;
-    let has_walls = found.shapes().flat_map(|shape| &shape.parts).any(|part| part.0.is_outer());
-    if has_walls || import.is_mirrored.is_some() {
+    if found.shapes().any(Shape::has_walls) || import.is_mirrored.is_some() {
         return Ok(found);
     }
     let turned = Speaker::new(

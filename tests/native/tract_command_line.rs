@@ -15,11 +15,13 @@ use rand::{RngExt, SeedableRng};
 use tempfile::{TempDir, tempdir};
 
 use crate::support::assert_near;
-use crate::tract_support::{corpus_of, moved, numbers, random_postures, tract};
+use crate::tract_support::{moved, numbers, random_postures, tract};
 
 fn simulated(frames: usize) -> Corpus {
     let model = Model::built_in();
-    corpus_of(random_postures(&[0, 1, 2], frames).iter().map(|posture| model.shape(posture)))
+    Corpus::of_shapes(
+        random_postures(&[0, 1, 2], frames).iter().map(|posture| model.shape(posture)),
+    )
 }
 
 fn folder_with(corpus: &Corpus) -> TempDir {

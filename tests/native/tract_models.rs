@@ -15,7 +15,7 @@ use kymotract::tract::fit::Fitter;
 use kymotract::tract::model::{Adaptation, Group, Model};
 
 use crate::support::{assert_near, real};
-use crate::tract_support::{corpus_of, moved, random_postures, real_corpus, speaker};
+use crate::tract_support::{moved, random_postures, real_corpus, speaker};
 
 fn fitted(corpus: &Corpus, model: &Model, modes: usize) -> CorpusFit {
     CorpusFit::of(
@@ -32,7 +32,7 @@ fn built(corpus: &Corpus, settings: BuildSettings) -> Built {
 }
 
 fn simulated(model: &Model, modes: &[usize]) -> Corpus {
-    corpus_of(random_postures(modes, 60).iter().map(|posture| model.shape(posture)))
+    Corpus::of_shapes(random_postures(modes, 60).iter().map(|posture| model.shape(posture)))
 }
 
 fn only(mut shape: Shape, parts: &[Articulator]) -> Shape {
@@ -204,7 +204,7 @@ fn head_motion_is_found_from_rigid_parts_and_kept_out_of_the_model() {
 #[test]
 fn a_corpus_of_tongues_gives_a_model_of_a_tongue() {
     let model = Model::built_in();
-    let corpus = corpus_of(
+    let corpus = Corpus::of_shapes(
         random_postures(&[1, 2, 3], 30).iter().map(|posture| only(model.shape(posture), &[Tongue])),
     );
     let Built { model, notes, .. } = built(&corpus, BuildSettings::default());
@@ -219,7 +219,9 @@ fn extra_frames_are_registered_on_the_incisor_and_teach_by_their_weight() {
     raised[3] = 2.0;
     let (own, extra) = (
         speaker(&simulated(&model, &[1])),
-        speaker(&moved(&corpus_of([model.shape(&raised)]), |_| Affine::translate((200.0, 50.0)))),
+        speaker(&moved(&Corpus::of_shapes([model.shape(&raised)]), |_| {
+            Affine::translate((200.0, 50.0))
+        })),
     );
     let second_share = |extra_weight| {
         let built = build(

@@ -3,7 +3,7 @@ use std::path::Path;
 use std::process::Command;
 
 use kurbo::{Affine, Point};
-use kymotract::contours::{Contour, Corpus, Import, Shape, Speaker, Tracing};
+use kymotract::contours::{Corpus, Import, Speaker};
 use kymotract::job::tract::{Acoustics, TubeSettings, placed};
 use kymotract::media::InputFile;
 use kymotract::tract::airway::Larynx;
@@ -21,19 +21,6 @@ pub fn real_corpus(name: &str) -> Option<Corpus> {
         corpus.read_recordings(&InputFile::from_path(&path.with_extension("frames.csv"))).unwrap();
     }
     Some(corpus)
-}
-
-pub fn corpus_of(shapes: impl IntoIterator<Item = Shape>) -> Corpus {
-    let mut corpus = Corpus::default();
-    for (number, shape) in (0..).zip(shapes) {
-        let contours = shape
-            .parts
-            .into_iter()
-            .map(|(part, points)| Contour { name: corpus.name_index(part.name()), points })
-            .collect();
-        corpus.frames.push(Tracing { number, contours, ..Tracing::default() });
-    }
-    corpus
 }
 
 pub fn speaker(corpus: &Corpus) -> Speaker {

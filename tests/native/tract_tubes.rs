@@ -12,7 +12,7 @@ use kymotract::tract::airway::{Ends, Larynx};
 use kymotract::tract::model::Model;
 
 use crate::support::{assert_near, real};
-use crate::tract_support::{acoustics, changed, corpus_of, moved, numbers, real_corpus, speaker};
+use crate::tract_support::{acoustics, changed, moved, numbers, real_corpus, speaker};
 
 fn lengths_mm(corpus: &Corpus) -> Vec<Option<f64>> {
     acoustics(&speaker(corpus))
@@ -51,9 +51,10 @@ fn straight_and_bent_tubes_have_their_known_length_and_width() {
         (30.0, 180.0, 3.0),
         (54.0, 180.0, 30.0),
     ] {
-        let corpus = moved(&corpus_of([tube(radius_mm, bend_degrees, |_| width_mm)]), |_| {
-            Affine::rotate(bend_degrees)
-        });
+        let corpus =
+            moved(&Corpus::of_shapes([tube(radius_mm, bend_degrees, |_| width_mm)]), |_| {
+                Affine::rotate(bend_degrees)
+            });
         let airway = acoustics(&speaker(&corpus)).remove(0).unwrap().airway;
         assert_near(airway.length_mm(), 170.0, 1.2);
         airway
@@ -67,7 +68,7 @@ fn straight_and_bent_tubes_have_their_known_length_and_width() {
 fn a_tube_whose_walls_touch_or_cross_is_closed_and_keeps_its_length() {
     for least_mm in [0.0, -2.0] {
         let pinched = tube(40.0, 90.0, |mm| least_mm + ((mm - 120.0).abs() - 2.0).clamp(0.0, 16.0));
-        let frame = acoustics(&speaker(&corpus_of([pinched]))).remove(0).unwrap();
+        let frame = acoustics(&speaker(&Corpus::of_shapes([pinched]))).remove(0).unwrap();
         assert!(frame.formants.is_none());
         assert_near(frame.airway.length_mm(), 170.0, 1.7);
     }
@@ -276,7 +277,7 @@ fn a_tract_without_one_of_its_lips_has_no_centerline() {
     for lip in [Articulator::UpperLip, Articulator::LowerLip] {
         let mut shape = model.shape(&model.rest());
         shape.parts.retain(|part| part.0 != lip);
-        assert_eq!(lengths_mm(&corpus_of([shape])), [None]);
+        assert_eq!(lengths_mm(&Corpus::of_shapes([shape])), [None]);
     }
 }
 

@@ -4,7 +4,7 @@
 use std::hint::black_box;
 
 use kymotract::base::curve;
-use kymotract::contours::{Contour, Corpus, Import, Speaker, Tracing};
+use kymotract::contours::{Corpus, Import, Speaker};
 use kymotract::folds::{self, FitSettings};
 use kymotract::job::tract::TubeSettings;
 use kymotract::kymogram::Cues;
@@ -21,17 +21,12 @@ pub fn folds() {
 }
 
 pub fn tract() {
-    let (model, mut corpus) = (Model::built_in(), Corpus::default());
-    for (number, preset) in (0..100).zip(model.presets.iter().cycle()) {
-        let parts = model.shape(&preset.coefficients).parts.into_iter();
-        let contours = parts
-            .map(|(part, points)| Contour {
-                name: corpus.name_index(part.name()),
-                points: curve::resampled(&points, 200),
-            })
-            .collect();
-        corpus.frames.push(Tracing { number, contours, ..Tracing::default() });
-    }
+    let model = Model::built_in();
+    let corpus = Corpus::of_shapes(model.presets.iter().cycle().take(100).map(|preset| {
+        let mut shape = model.shape(&preset.coefficients);
+        shape.parts.iter_mut().for_each(|(_, points)| *points = curve::resampled(points, 200));
+        shape
+    }));
     let speaker = Speaker::new(&corpus, &Import::default()).expect("a model is in millimetres");
     black_box(run_tubes(&speaker, 0.0, TubeSettings::default(), None, &mut |_| {}));
 }

@@ -131,7 +131,7 @@ impl FitReport {
         if fit.model.jaw.is_some() && !is_traced(Articulator::Jaw) {
             notes.push("No jaw is traced, and a tongue alone does not reveal it. Read its parameter as one more tongue mode.".into());
         }
-        if !speaker.shapes().flat_map(|shape| &shape.parts).any(|part| part.0.is_outer()) {
+        if !speaker.shapes().any(|shape| shape.has_walls()) {
             notes.push("Only the tongue is traced. The palate, lips and larynx are the model's, not the speaker's.".into());
         }
         let tongue_modes = fit.model.modes_of(&[Group::Tongue]);

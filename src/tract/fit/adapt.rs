@@ -61,8 +61,7 @@ pub fn find_adaptation(model: &Model, speaker: &Speaker) -> Option<Adaptation> {
     let mean_shape = model.shape(&model.rest());
     let surface = mean_shape.tongue_surface()?;
     let evidence = Evidence::of(speaker, curve::length(surface))?;
-    let has_walls =
-        evidence.shapes.iter().any(|shape| shape.parts.iter().any(|part| part.0.is_outer()));
+    let has_walls = evidence.shapes.iter().any(|shape| shape.has_walls());
     let neutral = Adaptation::default().values();
     let mut values = neutral;
     for step in 0..STEPS {
@@ -100,9 +99,12 @@ pub fn find_adaptation(model: &Model, speaker: &Speaker) -> Option<Adaptation> {
         }
     }
     let adaptation = Adaptation::from(values);
-    let excess_mm = adaptation.warp(model)(surface[0]).y - evidence.low_root_y_mm;
     // A learned model's modes already lengthen and shorten its root.
-    let [least_mm, most_mm] = if model.fits_underside { [0.0; 2] } else { Adaptation::RANGES[7].1 };
+    if model.fits_underside {
+        return Some(adaptation);
+    }
+    let excess_mm = adaptation.warp(model)(surface[0]).y - evidence.low_root_y_mm;
+    let [least_mm, most_mm] = Adaptation::RANGES[7].1;
     let least_mm = if evidence.has_tip { least_mm } else { 0.0 };
     let candidates = ROOT_MARGINS_MM.map(|margin_mm| Adaptation {
         root_mm: (excess_mm + margin_mm).clamp(least_mm, most_mm),
