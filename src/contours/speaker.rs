@@ -73,6 +73,7 @@ pub struct Speaker {
     pub mm_per_unit: f64,
     pub readings: Vec<Reading>,
     pub findings: Vec<Finding>,
+    usual_landmarks: Vec<(Articulator, Point)>,
 }
 
 /// A frame on its way, with the name of each part.
@@ -108,6 +109,7 @@ impl Speaker {
             mm_per_unit,
             readings,
             findings: Vec::new(),
+            usual_landmarks: Vec::new(),
         };
         let mut drafts: Vec<Draft> =
             corpus.frames.iter().map(|tracing| speaker.cleaned(tracing)).collect();
@@ -145,28 +147,22 @@ impl Speaker {
         Ok(speaker)
     }
 
-    /// A landmark that is missing, or lies far from its usual place, is put in that place.
     fn mend_landmarks(&mut self) {
-        for landmark in Articulator::all().filter(|part| part.is_landmark()) {
+        let usual = |landmark: Articulator| {
             let places = || self.shapes().filter_map(|shape| Some(shape.get(landmark)?[0]));
-            let usual =
-                median(places().map(|place| place.x)).zip(median(places().map(|place| place.y)));
-            let Some(usual) = usual.filter(|_| places().count() >= 3).map(Point::from) else {
-                continue;
-            };
-            for PlacedFrame { number, shape, .. } in &mut self.frames {
-                let is_astray = shape.get(landmark).map_or(shape.has(LowerBoundary), |place| {
-                    place[0].distance(usual) > LANDMARK_REACH_MM
-                });
-                if is_astray {
-                    shape.parts.retain(|part| part.0 != landmark);
-                    shape.parts.push((landmark, vec![usual]));
-                    let text = format!(
-                        "{} is missing or stray, so its usual place is taken",
-                        landmark.name()
-                    );
-                    self.findings.push(Finding { frame: *number, text });
-                }
+            let usual = Point::new(
+                median(places().map(|place| place.x))?,
+                median(places().map(|place| place.y))?,
+            );
+            (places().count() >= 3).then_some((landmark, usual))
+        };
+        self.usual_landmarks =
+            Articulator::all().filter(|part| part.is_landmark()).filter_map(usual).collect();
+        for PlacedFrame { number, shape, .. } in &mut self.frames {
+            for landmark in replace_stray_landmarks(shape, &self.usual_landmarks) {
+                let text =
+                    format!("{} is missing or stray, so its usual place is taken", landmark.name());
+                self.findings.push(Finding { frame: *number, text });
             }
         }
         self.findings.sort_by_key(|finding| finding.frame);
@@ -189,6 +185,7 @@ impl Speaker {
             frames: Vec::new(),
             readings: self.readings.clone(),
             findings: Vec::new(),
+            usual_landmarks: Vec::new(),
             ..*self
         };
         let known = tracing
@@ -201,6 +198,7 @@ impl Speaker {
         scratch.order_points(drafts, import, is_wall);
         drafts[0].shape.transform(to_input.inverse());
         scratch.order_points(drafts, import, |part| !is_wall(part));
+        replace_stray_landmarks(&mut drafts[0].shape, &self.usual_landmarks);
         (std::mem::take(&mut drafts[0].shape), to_input)
     }
 
@@ -318,6 +316,23 @@ impl Speaker {
             }
         }
     }
+}
+
+/// A landmark that is missing, or lies far from its usual place, is put in that place. Gives those.
+fn replace_stray_landmarks(
+    shape: &mut Shape,
+    usual_landmarks: &[(Articulator, Point)],
+) -> Vec<Articulator> {
+    let mut replaced = Vec::new();
+    for &(landmark, usual) in usual_landmarks {
+        let is_far = |place: &[Point]| place[0].distance(usual) > LANDMARK_REACH_MM;
+        if shape.get(landmark).map_or(shape.has(LowerBoundary), is_far) {
+            shape.parts.retain(|part| part.0 != landmark);
+            shape.parts.push((landmark, vec![usual]));
+            replaced.push(landmark);
+        }
+    }
+    replaced
 }
 
 fn is_wall(part: Articulator) -> bool {

@@ -288,5 +288,11 @@ fn a_stray_lip_landmark_is_reported_and_does_not_shorten_the_tract() {
     let index = corpus.frames.iter().position(|frame| frame.number == 144).unwrap();
     let lengths_mm = lengths_mm(&corpus);
     assert_near(lengths_mm[index].unwrap(), lengths_mm[index - 1].unwrap(), 5.0);
-    assert!(speaker(&corpus).findings.iter().any(|finding| finding.frame == 144));
+    let speaker = speaker(&corpus);
+    assert!(speaker.findings.iter().any(|finding| finding.frame == 144));
+
+    // The page places the frame on screen by itself.
+    let shown = speaker.place(&corpus.frames[index], &Default::default()).0;
+    let shown = Acoustics::of(&shown, Larynx::of(&speaker), TubeSettings::default()).unwrap();
+    assert_near(shown.airway.length_mm(), lengths_mm[index].unwrap(), 0.01);
 }
