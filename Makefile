@@ -8,8 +8,10 @@ PORT ?= 8080
 WEB := --target wasm32-unknown-unknown --no-default-features --features app,worker
 # Old versions of make look for a simple command on the PATH that they started with.
 TRUNK := env NO_COLOR=true trunk
+PYTHON := .tools/python/bin/python
+SCORE := $(PYTHON) ../shared/folds/score.py target/release/kymotract
 
-.PHONY: run site cli test lint test-native test-browser bench web-tools test-tools
+.PHONY: run site cli test lint test-native test-browser bench accuracy web-tools test-tools
 
 run: web-tools
 	$(TRUNK) serve --port $(PORT) --dist target/served
@@ -39,6 +41,16 @@ test-browser: test-tools site cli
 bench: test-tools site cli
 	scripts/install baseline
 	node benches/run.js
+
+accuracy: export NUMBA_CACHE_DIR := $(CURDIR)/.tools/numba
+accuracy: export PYTHONDONTWRITEBYTECODE := 1
+accuracy: cli
+	scripts/install baseline
+	$(SCORE)
+	$(SCORE) --images
+	$(SCORE) -- --method paper
+	$(SCORE) --images -- --method paper
+	$(PYTHON) benches/accuracy.py target/release/kymotract
 
 web-tools:
 	scripts/install web

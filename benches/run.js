@@ -1,5 +1,5 @@
 // Prints timings beside their baselines, all measured in this one run. Name sections
-// (filter, recordings, tract) to run only those.
+// (estimator, filter, recordings, tract) to run only those.
 
 import { execFileSync } from "node:child_process";
 import { existsSync, writeFileSync } from "node:fs";
@@ -10,6 +10,7 @@ import { command, ffmpeg, LARYNX, openFiles, pageReport, ROOT, SHARED, startSite
 
 const RUNS = 5;
 const PEERS = join(SHARED, "tract/peers.py");
+const TWO_STAGE = join(SHARED, "folds/two_stage.py");
 const BASELINE = join(SHARED, "folds/baseline.py");
 
 /** @typedef {{ particle_steps: number, fit_seconds: number }} Fit */
@@ -83,6 +84,8 @@ async function pageFit(table, particles) {
   const { page } = await site.visit();
   await openFiles(page, table);
   await pageReport(page);
+  await page.getByRole("combobox", { name: "Method" }).selectOption("Paper");
+  await pageReport(page);
   // Driving the page takes processor time, so the fit gets a quiet moment, as the baseline does.
   await page.waitForTimeout(400);
   await type(page, "Particles", particles);
@@ -116,6 +119,41 @@ async function pageSeconds(file) {
 /** @param {(string | number)[]} cells */
 function printRow(...cells) {
   console.log(cells.map((cell, k) => (k ? String(cell).padStart(17) : String(cell).padEnd(30))).join(""));
+}
+
+/**
+ * The first fit in a fresh profile, with default settings.
+ * @param {string} file
+ * @returns {Promise<Fit>}
+ */
+async function firstPageFit(file) {
+  const { page } = await site.visit();
+  await page.waitForTimeout(1000);
+  await openFiles(page, file);
+  await page.waitForTimeout(500);
+  const report = await pageReport(page);
+  await page.close();
+  return report;
+}
+
+/** @param {string} table */
+function peakMegabytes(table) {
+  const measure = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL); print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)";
+  return Number(python("-c", measure, join(ROOT, "target/release/kymotract"), "folds", table)) / (process.platform === "darwin" ? 1e6 : 1e3);
+}
+
+async function benchEstimator() {
+  console.log("\nThe default estimator: milliseconds from edges to the whole result");
+  printRow("edges", "two_stage.py", "one thread", "one worker", "peak MB");
+  const real = ["normal.csv", "biphonic.csv"].map((name) => join(LARYNX, "edges", name)).filter(existsSync);
+  const simulated = [[110, 0.2], [210, 0.2], [480, 0.2], [140, 1], [140, 10]].map(([hz, duration]) => simulatedTable(hz, duration));
+  for (const table of [...real, ...simulated]) {
+    const twoStage = () => JSON.parse(python(TWO_STAGE, table, "--rate", "4000")).seconds;
+    const baseline = existsSync(TWO_STAGE) ? await median(twoStage, 3) : null;
+    const times = [await median(() => command("folds", table).fit_seconds), await median(async () => (await firstPageFit(table)).fit_seconds, 3)];
+    const cells = times.map((time) => (1000 * time).toFixed(0) + (baseline ? ` (${(baseline / time).toFixed(1)}×)` : ""));
+    printRow(basename(table), baseline ? (1000 * baseline).toFixed(0) : "not here", ...cells, peakMegabytes(table).toFixed(0));
+  }
 }
 
 async function benchFilter() {
@@ -176,7 +214,7 @@ async function benchTract() {
 
 console.log(`${cpus()[0].model}, ${cpus().length} cores. Each figure is a median of several runs.`);
 try {
-  for (const [name, bench] of Object.entries({ filter: benchFilter, recordings: benchRecordings, tract: benchTract })) {
+  for (const [name, bench] of Object.entries({ estimator: benchEstimator, filter: benchFilter, recordings: benchRecordings, tract: benchTract })) {
     if (process.argv.length === 2 || process.argv.includes(name)) await bench();
   }
 } finally {

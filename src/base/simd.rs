@@ -10,12 +10,12 @@ pub const LANES: usize = 8;
 
 /// Exponents are raised to this, so that products of results stay clear of slow subnormals.
 const LOWEST_EXPONENT: f32 = -60.0;
+/// Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits.
+const ROUNDER: f32 = 12_582_912.0;
 
 /// eˣ for x from −60 to 80, with a relative error under 10⁻⁵.
 #[inline(always)]
 pub fn exp(x: Lanes) -> Lanes {
-    // Adding 1.5·2²³ rounds to a whole number and leaves it in the low bits.
-    const ROUNDER: f32 = 12_582_912.0;
     let x = x.fast_max(Lanes::splat(LOWEST_EXPONENT));
     let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
     let r = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
@@ -23,6 +23,19 @@ pub fn exp(x: Lanes) -> Lanes {
         ((((r * (1.0 / 120.0) + 1.0 / 24.0) * r + 1.0 / 6.0) * r + 0.5) * r + 1.0) * r + 1.0;
     let power_of_two: i32x8 = bytemuck::cast::<_, i32x8>(rounded) << 23;
     bytemuck::cast(bytemuck::cast::<_, i32x8>(series) + power_of_two)
+}
+
+/// The cosine and sine of 2π·`turns`, to 10⁻⁵.
+pub fn cos_sin_of_turns(turns: Lanes) -> [Lanes; 2] {
+    // Series at a quarter of the angle, which is then doubled twice.
+    let x = (turns - ((turns + ROUNDER) - ROUNDER)) * std::f32::consts::FRAC_PI_2;
+    let square = x * x;
+    let sin = (((square * (-1.0 / 5040.0) + 1.0 / 120.0) * square - 1.0 / 6.0) * square + 1.0) * x;
+    let cos = (((square * (1.0 / 40320.0) - 1.0 / 720.0) * square + 1.0 / 24.0) * square - 0.5)
+        * square
+        + 1.0;
+    let doubled = |[cos, sin]: [Lanes; 2]| [cos * cos - sin * sin, cos * sin * 2.0];
+    doubled(doubled([cos, sin]))
 }
 
 #[inline(always)]
@@ -77,6 +90,16 @@ mod tests {
             let x = step as f32 / 100.0;
             let ratio = f64::from(exp(Lanes::splat(x)).to_array()[3]) / libm::exp(x.into());
             assert!((ratio - 1.0).abs() < 1e-5, "exp({x}) is off by {ratio}");
+        }
+    }
+
+    #[test]
+    fn cosine_and_sine_are_accurate_over_several_turns() {
+        for turns in (-3000..3000).map(|step| step as f32 / 1000.0) {
+            let (sin, cos) = libm::sincos(std::f64::consts::TAU * f64::from(turns));
+            let found =
+                cos_sin_of_turns(Lanes::splat(turns)).map(|lanes| f64::from(lanes.to_array()[5]));
+            assert!((found[0] - cos).abs().max((found[1] - sin).abs()) < 1e-5, "{turns}");
         }
     }
 

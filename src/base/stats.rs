@@ -73,6 +73,33 @@ pub fn interpolate<T: Copy + Into<f32>>(values: &[T], position: f32) -> f32 {
     a + (position - index as f32) * (b - a)
 }
 
+/// The line through `(x, y)` corners in order of x. Beyond them it is level, and with none, zero.
+pub fn piecewise_linear(corners: &[(f64, f64)], x: f64) -> f64 {
+    let next = corners.partition_point(|corner| corner.0 <= x);
+    match (corners[..next].last(), corners.get(next)) {
+        (Some(a), Some(b)) => a.1 + (b.1 - a.1) * (x - a.0) / (b.0 - a.0),
+        (a, b) => a.or(b).map_or(0.0, |corner| corner.1),
+    }
+}
+
+/// Each point moved onto the line that best fits its neighbours, which are weighted by a Gaussian
+/// `sigma` points wide. Unlike a running mean, it follows a slope to its ends.
+pub fn smooth_trend(points: &[(f64, f64)], sigma: f32) -> Vec<(f64, f64)> {
+    let kernel = gaussian_kernel(sigma);
+    let fitted = |(k, &(x, _)): (usize, &(f64, f64))| {
+        let near = kernel.iter().enumerate().filter_map(|(place, &weight)| {
+            Some((*points.get((k + place).checked_sub(kernel.len() / 2)?)?, f64::from(weight)))
+        });
+        let average = |of: &dyn Fn(f64, f64) -> f64| {
+            weighted_mean(near.clone().map(|((x, y), weight)| (of(x, y), weight))).unwrap_or(0.0)
+        };
+        let (mean_x, mean_y) = (average(&|x, _| x), average(&|_, y| y));
+        let spread = average(&|x, _| (x - mean_x) * (x - mean_x)).max(1e-9);
+        (x, mean_y + (x - mean_x) * average(&|x, y| (x - mean_x) * (y - mean_y)) / spread)
+    };
+    points.iter().enumerate().map(fitted).collect()
+}
+
 /// Where the parabola through three evenly spaced values peaks: its offset from the middle
 /// one, and its height.
 pub fn parabola_peak(before: f32, at: f32, after: f32) -> (f32, f32) {

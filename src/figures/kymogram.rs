@@ -7,84 +7,34 @@ use std::ops::Range;
 
 use plotters::style::text_anchor::HPos;
 use plotters::style::{BLACK, Color, FontStyle, RGBColor};
-use plotters_backend::DrawingBackend;
+use plotters_backend::{DrawingBackend, DrawingErrorKind};
 
 use super::plot::{Area, Axis, Drawn, Key, Plot, Point, Stroke};
 use super::raster::{Raster, Window};
-use super::{Scene, theme};
+use super::{Layer, Layers, Scene, theme};
 use crate::base::stats::{largest, mean, smallest};
 use crate::folds::{FrameFit, SHOWN_PARTICLES};
+use crate::job::Analysis;
 use crate::kymogram::{Level, Side};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Layer {
-    Mask,
-    Contours,
-    Trend,
-    Classes,
-    Particles,
-    Forecast,
-    Intervals,
-    Fitted,
-}
-
-impl Layer {
-    pub const SEEN: [Self; 4] = [Self::Mask, Self::Contours, Self::Trend, Self::Classes];
-    pub const INFERRED: [Self; 4] =
-        [Self::Particles, Self::Forecast, Self::Intervals, Self::Fitted];
-
-    pub fn name(self) -> &'static str {
-        [
-            "Mask",
-            "Contours",
-            "Trend",
-            "Edge classes",
-            "Particles",
-            "Forecast",
-            "90% bands",
-            "Fitted edges",
-        ][self as usize]
-    }
-
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::Mask => "The open glottis after thresholding, erosion and dilation",
-            Self::Contours => "Each fold's visible edge, to a fraction of a pixel",
-            Self::Trend => {
-                "The midline through the opening points, with opening and closing instants"
-            }
-            Self::Classes => {
-                "Whether each contour point is an upper or a lower edge, and where they cross"
-            }
-            Self::Particles => "A few draws from the posterior in each cycle",
-            Self::Forecast => "Each cycle as the model predicted it before seeing it",
-            Self::Intervals => "The 90% credible interval of each fitted edge",
-            Self::Fitted => "The model's four edges: solid where visible, dashed where hidden",
-        }
+/// The part of the line that a figure shows, from its bottom to its top.
+pub fn columns_in_view(analysis: &Analysis, shows_whole_line: bool) -> Range<f64> {
+    let reach = 2.1 * largest(analysis.cues.edges_px.as_flattened().iter().copied()) + 2.0;
+    let folds = f64::from(smallest(midlines_px(analysis)) - reach)
+        ..f64::from(largest(midlines_px(analysis)) + reach);
+    match analysis
+        .segmentation
+        .as_ref()
+        .map(|segmentation| segmentation.kymogram.width() as f64 - 0.5)
+    {
+        Some(end) if shows_whole_line => -0.5..end,
+        Some(end) => folds.start.max(-0.5)..folds.end.min(end),
+        None => folds,
     }
 }
 
-/// Which layers are shown.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Layers([bool; 8]);
-
-impl Default for Layers {
-    fn default() -> Self {
-        [Layer::Contours, Layer::Intervals, Layer::Fitted]
-            .into_iter()
-            .fold(Self([false; 8]), Self::toggled)
-    }
-}
-
-impl Layers {
-    pub fn shows(self, layer: Layer) -> bool {
-        self.0[layer as usize]
-    }
-
-    pub fn toggled(mut self, layer: Layer) -> Self {
-        self.0[layer as usize] ^= true;
-        self
-    }
+fn midlines_px(analysis: &Analysis) -> impl Iterator<Item = f32> {
+    (0..analysis.cues.edges_px.len()).map(|frame| analysis.origin_px(frame))
 }
 
 pub struct KymogramFigure<'a> {
@@ -111,17 +61,23 @@ impl<'a> KymogramFigure<'a> {
         if analysis.segmentation.is_none() {
             plot.shade(view.clone(), theme::NO_PICTURE.into())?;
         }
-        for layer in
-            [Layer::Intervals, Layer::Particles, Layer::Trend, Layer::Forecast, Layer::Fitted]
-        {
+        for layer in [
+            Layer::Intervals,
+            Layer::Particles,
+            Layer::Midline,
+            Layer::Forecast,
+            Layer::WithoutWall,
+            Layer::Fitted,
+        ] {
             match layer {
                 _ if !self.layers.shows(layer) => {}
-                Layer::Trend => self.draw_trend(plot)?,
+                Layer::Midline => self.draw_midline(plot)?,
                 _ => self.draw_model(plot, layer)?,
             }
         }
-        self.scene.shade_lock_in(plot, BLACK.mix(0.3), Some(theme::SEEN))?;
+        self.scene.shade_doubts(plot, BLACK.mix(0.3), Some(theme::SEEN))?;
         self.draw_contours(plot)?;
+        let shows_wall = self.draw_marks(plot)?;
 
         let area = Area::within(*size_px);
         for (label, y) in
@@ -136,47 +92,32 @@ impl<'a> KymogramFigure<'a> {
             key("lower edge", theme::LEVELS[0], Stroke::Solid),
             key("hidden", theme.faint_ink, Stroke::Dashed),
         ];
+        keys.extend(shows_wall.then(|| key("wall", theme::WALL, Stroke::Dotted)));
         keys.extend(
             self.layers
                 .shows(Layer::Forecast)
                 .then(|| key("forecast", theme::FORECAST, Stroke::Dashed)),
         );
         let (unit, factor) = calibration.mm_per_px.map_or(("px", 1.0), |mm| ("mm", mm));
-        let zero = mean(self.midlines().map(f64::from)).unwrap_or(0.0);
-        self.scene.finish(plot, &format!("Kymogram ({unit})"), &keys, Axis { zero, factor })
-    }
-
-    fn midlines(&self) -> impl Iterator<Item = f32> {
-        (0..self.scene.analysis.cues.edges_px.len()).map(|frame| self.midline(frame))
+        let zero = mean(midlines_px(analysis).map(f64::from)).unwrap_or(0.0);
+        self.scene.finish(
+            plot,
+            &format!("Kymogram ({unit}) · {}", analysis.settings.fit.method.name()),
+            &keys,
+            Axis { zero, factor },
+        )
     }
 
     fn midline(&self, frame: usize) -> f32 {
-        self.scene
-            .analysis
-            .segmentation
-            .as_ref()
-            .map_or(0.0, |segmentation| segmentation.trend_px[frame])
+        self.scene.analysis.origin_px(frame)
     }
 
     fn columns(&self) -> Range<f64> {
-        let analysis = self.scene.analysis;
-        let reach = 1.9 * largest(analysis.cues.edges_px.as_flattened().iter().copied()) + 2.0;
-        let folds = f64::from(smallest(self.midlines()) - reach)
-            ..f64::from(largest(self.midlines()) + reach);
-        match analysis
-            .segmentation
-            .as_ref()
-            .map(|segmentation| segmentation.kymogram.width() as f64 - 0.5)
-        {
-            Some(end) if self.shows_whole_line => -0.5..end,
-            Some(end) => folds.start.max(-0.5)..folds.end.min(end),
-            None => folds,
-        }
+        columns_in_view(self.scene.analysis, self.shows_whole_line)
     }
 
     fn point(&self, frame: usize, side: Side, outward_px: f32) -> Point {
-        let sign = if side == Side::Left { 1.0 } else { -1.0 };
-        (frame as f64, (self.midline(frame) + sign * outward_px).into())
+        (frame as f64, (self.midline(frame) + side.outward() * outward_px).into())
     }
 
     fn draw_model<B: DrawingBackend>(&self, plot: &mut Plot<B>, layer: Layer) -> Drawn<B> {
@@ -205,6 +146,18 @@ impl<'a> KymogramFigure<'a> {
                             theme::FORECAST.into(),
                             1.25,
                             stroke,
+                        )?;
+                    }
+                    Layer::WithoutWall if level == Level::Upper => {
+                        let withheld = |at: &(usize, &FrameFit)| {
+                            let upper_px = self.scene.analysis.fit.upper_without_wall_px[at.0];
+                            along(at, upper_px.unwrap_or(at.1.edges_px[l])[s].estimate)
+                        };
+                        plot.line(
+                            run.iter().map(withheld),
+                            theme::WALL.into(),
+                            1.25,
+                            Stroke::Dashed,
                         )?;
                     }
                     Layer::Fitted if is_detailed => {
@@ -284,10 +237,16 @@ impl<'a> KymogramFigure<'a> {
         Ok(())
     }
 
-    fn draw_trend<B: DrawingBackend>(&self, plot: &mut Plot<B>) -> Drawn<B> {
+    fn draw_midline<B: DrawingBackend>(&self, plot: &mut Plot<B>) -> Drawn<B> {
         let colour = theme::TREND.into();
+        let analysis = self.scene.analysis;
+        let column = |frame: usize| {
+            analysis
+                .fitted_midline_px(frame)
+                .map_or(self.midline(frame), |midline| midline.estimate)
+        };
         plot.line(
-            self.scene.frames().map(|frame| self.point(frame, Side::Left, 0.0)),
+            self.scene.frames().map(|frame| (frame as f64, column(frame).into())),
             colour,
             1.5,
             Stroke::Solid,
@@ -302,9 +261,51 @@ impl<'a> KymogramFigure<'a> {
             .flatten()
             .filter(|frame| self.scene.view.contains(frame) && self.scene.shows_detail())
         {
-            plot.tick((frame, self.midline(frame as usize).into()), 7.0, colour)?;
+            plot.tick((frame, column(frame as usize).into()), 7.0, colour)?;
         }
         Ok(())
+    }
+
+    /// The wall's border and the corrected edges. Tells whether any of the wall was drawn.
+    fn draw_marks<B: DrawingBackend>(
+        &self,
+        plot: &mut Plot<B>,
+    ) -> Result<bool, DrawingErrorKind<B::ErrorType>> {
+        let (analysis, frames) = (self.scene.analysis, self.scene.frames());
+        let mut shows_wall = false;
+        for frame in
+            frames.clone().filter(|_| self.layers.shows(Layer::Wall) && self.scene.shows_detail())
+        {
+            for (side, px) in Side::BOTH.into_iter().zip(analysis.cues.wall_px[frame]) {
+                if let Some(px) = px {
+                    plot.dot(
+                        self.point(frame, side, px),
+                        self.dot_radius_px(),
+                        theme::WALL.into(),
+                    )?;
+                    shows_wall = true;
+                }
+            }
+        }
+        for at in analysis.settings.edits.within(&analysis.frames()).corrections {
+            if frames.contains(&at.frame) {
+                let seen = self.point(
+                    at.frame,
+                    at.side,
+                    analysis.cues.edges_px[at.frame][at.side as usize],
+                );
+                plot.dot(seen, self.dot_radius_px() + 1.0, theme::CORRECTED.into())?;
+            }
+        }
+        Ok(shows_wall)
+    }
+
+    fn px_per_frame(&self) -> f64 {
+        Area::within(self.scene.size_px).width / (self.scene.view.end - self.scene.view.start)
+    }
+
+    fn dot_radius_px(&self) -> f64 {
+        (0.4 * self.px_per_frame()).clamp(1.1, 2.6)
     }
 
     fn draw_contours<B: DrawingBackend>(&self, plot: &mut Plot<B>) -> Drawn<B> {
@@ -313,19 +314,16 @@ impl<'a> KymogramFigure<'a> {
             return Ok(());
         }
         let frames = self.scene.frames();
-        let px_per_frame =
-            Area::within(self.scene.size_px).width / (self.scene.view.end - self.scene.view.start);
         for side in Side::BOTH {
             let seen = |frame: usize| self.point(frame, side, cues.edges_px[frame][side as usize]);
             if !self.scene.shows_detail() {
                 plot.line(frames.clone().map(seen), theme::SEEN.mix(0.5), 1.0, Stroke::Solid)?;
                 continue;
             }
-            let radius_px =
-                (0.4 * px_per_frame).clamp(1.1, 2.6) + if is_classed { 0.5 } else { 0.0 };
+            let radius_px = self.dot_radius_px() + if is_classed { 0.5 } else { 0.0 };
             let is_open = |frame: &usize| cues.edges_px[*frame] != [0.0; 2];
             for frame in
-                frames.clone().step_by((1.5 / px_per_frame).ceil() as usize).filter(is_open)
+                frames.clone().step_by((1.5 / self.px_per_frame()).ceil() as usize).filter(is_open)
             {
                 let class = cues.classes[frame][side as usize].filter(|_| is_classed);
                 let colour: RGBColor =

@@ -4,6 +4,7 @@
 //! [`KymogramFigure::raster`] gives it, to be laid under the plot.
 
 mod kymogram;
+mod layers;
 mod plot;
 mod raster;
 mod theme;
@@ -13,10 +14,11 @@ pub mod tract;
 use std::ops::Range;
 
 use plotters::style::text_anchor::HPos;
-use plotters::style::{FontStyle, RGBAColor, RGBColor};
+use plotters::style::{Color, FontStyle, RGBAColor, RGBColor};
 use plotters_backend::DrawingBackend;
 
-pub use kymogram::{KymogramFigure, Layer, Layers};
+pub use kymogram::{KymogramFigure, columns_in_view};
+pub use layers::{Layer, Layers};
 pub use plot::{Area, Drawn, Sheet, UNITS_PER_PX};
 pub use raster::Raster;
 pub use theme::Theme;
@@ -51,7 +53,7 @@ pub fn first_view(analysis: &Analysis) -> Range<f64> {
         (FIRST_VIEW_CYCLES / analysis.cues.f0_cycles_per_frame()).min(whole.end - whole.start);
     let first = analysis
         .fit
-        .scored(&analysis.cues)
+        .settled(&analysis.cues)
         .next()
         .map(|(cycle, _)| cycle)
         .or(analysis.cues.cycles().next());
@@ -82,22 +84,44 @@ impl Scene<'_> {
         plot.finish(&format!("{title}{mark}"), keys, unit, [time, values])
     }
 
-    /// Marks where the filter had not yet found the phase.
-    fn shade_lock_in<B: DrawingBackend>(
+    /// Marks the frames that are excluded, fitted poorly, or fitted before the filter found the phase.
+    fn shade_doubts<B: DrawingBackend>(
         &self,
         plot: &mut Plot<B>,
         colour: RGBAColor,
-        label: Option<RGBColor>,
+        ink: Option<RGBColor>,
     ) -> Drawn<B> {
-        for frames in self.analysis.fit.locking_in(&self.analysis.cues) {
-            let span = plot.shade(frames.start as f64 - 0.5..frames.end as f64 - 0.5, colour)?;
-            if let Some(ink) = label.filter(|_| span.end - span.start > 145.0) {
-                let place = [span.start + 8.0, plot.area.top + 30.0];
-                plot.text("Locking in, not scored", place, HPos::Left, ink, FontStyle::Normal)?;
+        let Analysis { cues, fit, settings, .. } = self.analysis;
+        let excluded = settings.edits.within(&self.analysis.frames()).excluded;
+        let marks = [
+            (fit.locking_in(cues), "Locking in, not scored", colour),
+            (fit.poor_frames(cues), "Poor fit", theme::CLOSURE.mix(0.25)),
+            (
+                excluded.iter().map(|range| range.first..range.last + 1).collect(),
+                "Excluded",
+                colour.mix(2.0),
+            ),
+        ];
+        for (runs, label, colour) in marks {
+            for frames in runs {
+                let span =
+                    plot.shade(frames.start as f64 - 0.5..frames.end as f64 - 0.5, colour)?;
+                if let Some(ink) =
+                    ink.filter(|_| span.end - span.start > 16.0 + 6.0 * label.len() as f64)
+                {
+                    plot.text(
+                        label,
+                        [span.start + 8.0, plot.area.top + 30.0],
+                        HPos::Left,
+                        ink,
+                        FontStyle::Normal,
+                    )?;
+                }
             }
         }
         Ok(())
     }
+
     /// The frames in view, and one more on each side so that lines run to the border.
     fn frames(&self) -> Range<usize> {
         let count = self.analysis.cues.edges_px.len();

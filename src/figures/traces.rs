@@ -24,7 +24,7 @@ pub fn draw_flow<B: DrawingBackend>(backend: &mut B, scene: &Scene) -> Drawn<B> 
         [largest(flows().map(|flow| flow.estimate)), largest(flows().map(|flow| flow.high))]
             .map(|px| f64::from(px.max(0.01)));
     let plot = &mut scene.plot(backend, -0.03 * top..1.03 * top);
-    scene.shade_lock_in(plot, scene.theme.faint_ink.mix(0.1), None)?;
+    scene.shade_doubts(plot, scene.theme.faint_ink.mix(0.1), None)?;
     for run in fitted_runs(scene) {
         draw_trace(
             plot,
@@ -57,7 +57,7 @@ pub fn draw_parameter<B: DrawingBackend>(
     );
     let margin = 0.05 * (high - low) + 0.01 * high;
     let plot = &mut scene.plot(backend, low - margin..high + margin);
-    scene.shade_lock_in(plot, scene.theme.faint_ink.mix(0.1), None)?;
+    scene.shade_doubts(plot, scene.theme.faint_ink.mix(0.1), None)?;
     for side in Side::BOTH {
         let mut fits = fits.iter();
         for cycles in &cues.stretches {
@@ -73,7 +73,7 @@ pub fn draw_parameter<B: DrawingBackend>(
             draw_trace(plot, trace.into_iter(), scene.theme.sides[side as usize])?;
         }
     }
-    let (title, factor) = match (parameter, scene.calibration.capture_fps) {
+    let (title, factor) = match (parameter, scene.calibration.hz(1.0)) {
         (Parameter::Frequency, Some(fps)) => ("Frequency f (Hz)", fps),
         (Parameter::Frequency, None) => ("f (cycles/frame)", 1.0),
         (Parameter::Lag, _) => ("Lag τ (cycles)", 1.0),

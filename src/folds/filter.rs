@@ -60,7 +60,7 @@ impl<E: Ensemble> ParticleFilter<E> {
 
     /// How many equally weighted particles the cloud is worth.
     pub fn effective_particles(&self) -> f32 {
-        simd::dot(&self.weights, &self.weights).recip()
+        effective_count(&self.weights)
     }
 
     /// `count` particles, each as often as its weight deserves.
@@ -69,8 +69,12 @@ impl<E: Ensemble> ParticleFilter<E> {
     }
 }
 
+pub(super) fn effective_count(weights: &[f32]) -> f32 {
+    simd::dot(weights, weights).recip()
+}
+
 /// Weights stay in logs until the best is taken out, so that they cannot all underflow.
-fn normalised(mut log_weights: Vec<f32>) -> Vec<f32> {
+pub(super) fn normalised(mut log_weights: Vec<f32>) -> Vec<f32> {
     let best = largest(log_weights.iter().copied());
     for weights in log_weights.chunks_mut(LANES) {
         let relative = simd::exp(simd::load(weights) - best);
@@ -82,7 +86,7 @@ fn normalised(mut log_weights: Vec<f32>) -> Vec<f32> {
 }
 
 /// Lays a comb of `count` teeth, shifted by `offset` of a gap, over the cumulative weights.
-fn systematic(weights: &[f32], count: usize, offset: f64) -> Vec<usize> {
+pub(super) fn systematic(weights: &[f32], count: usize, offset: f64) -> Vec<usize> {
     // Each particle writes its number at its first tooth, and later ones overwrite it if it has
     // none. This avoids a branch that cannot be predicted.
     let mut ancestors = vec![0; count + 1];

@@ -32,6 +32,8 @@ pub struct Parameters {
     pub upper_gain: [Lanes; 2],
     pub damping_ratio: Lanes,
     pub rest_half_gap: Lanes,
+    /// How much farther out the upper edges rest than the lower, before ξ.
+    pub upper_rest_offset: Lanes,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -158,6 +160,7 @@ struct Law {
     past_gain: [Lanes; 2],
     newer_gain: [Lanes; 2],
     older_gain: [Lanes; 2],
+    upper_offset: [Lanes; 2],
 }
 
 impl Law {
@@ -169,6 +172,7 @@ impl Law {
             upper_gain,
             damping_ratio,
             rest_half_gap,
+            upper_rest_offset,
         } = *parameters;
         let push = omega[0] * omega[1];
         let past_gain = both(|side| Lanes::ONE - omega[side] * damping_ratio * 2.0);
@@ -180,12 +184,13 @@ impl Law {
             past_gain,
             newer_gain: both(|side| upper_gain[side] - older_gain[side]),
             older_gain,
+            upper_offset: both(|side| upper_gain[side] * upper_rest_offset),
         }
     }
 
     #[inline(always)]
     fn older_part(&self, older: [Lanes; 2]) -> [Lanes; 2] {
-        both(|side| self.older_gain[side] * older[side])
+        both(|side| self.older_gain[side] * older[side] + self.upper_offset[side])
     }
 
     #[inline(always)]
@@ -231,6 +236,7 @@ mod tests {
             upper_gain: [Lanes::splat(upper_gain); 2],
             damping_ratio: Lanes::splat(DAMPING_RATIO),
             rest_half_gap: Lanes::splat(rest_half_gap),
+            upper_rest_offset: Lanes::ZERO,
         }
     }
 

@@ -1,12 +1,33 @@
 //! How well fitted edges match the observed ones: Eq 12 to 14.
 
 use super::model::FourEdges;
-use super::{Fit, FrameFit};
+use super::{CycleFit, Fit, FrameFit, Interval};
+use crate::base::least_squares::LeastSquares;
 use crate::base::stats::{best_by, mean};
 use crate::kymogram::{Cues, Cycle, Level, Side};
 
 /// The top of the range that the paper reports for its own recordings.
 pub const WORST_PUBLISHED_ETE: f64 = 0.28;
+/// The model counts as shut below this share of its peak width.
+pub const SHUT_SHARE: f32 = 0.02;
+
+/// Lock-in takes a quarter of a stretch, within these numbers of cycles.
+const LOCK_IN_CYCLES: (usize, usize) = (3, 30);
+
+/// How many of a stretch's first cycles the paper's filter gets to find the phase.
+pub fn lock_in_cycles(cycles: &[Cycle]) -> usize {
+    let whole = cycles.iter().filter(|cycle| cycle.is_whole).count();
+    let lead_in = cycles.iter().take_while(|cycle| !cycle.is_whole).count();
+    lead_in + (whole / 4).clamp(LOCK_IN_CYCLES.0, LOCK_IN_CYCLES.1)
+}
+
+/// For each cycle. Both methods are scored on the whole cycles after that, so that they compare.
+pub fn is_scored(cues: &Cues) -> impl Iterator<Item = bool> + Clone {
+    cues.stretches.iter().flat_map(|cycles| {
+        let lock_in = lock_in_cycles(cycles);
+        cycles.iter().enumerate().map(move |(number, cycle)| cycle.is_whole && number >= lock_in)
+    })
+}
 
 /// Which of the model's outputs is scored.
 #[derive(Clone, Copy)]
@@ -31,23 +52,94 @@ pub fn edge_tracking_error<'a>(
     curves: Curves,
     cycles: impl Iterator<Item = &'a Cycle> + Clone,
 ) -> Option<f64> {
+    let model = |cycle: &Cycle| {
+        cycle
+            .frames
+            .clone()
+            .map(|frame| Some(curves.edges_px(fit.frames[frame].as_ref()?)))
+            .collect()
+    };
+    error_of(cues, cycles, model)
+}
+
+/// The ETE of a yardstick that knows no physics: a sinusoid for each fold and cycle, fitted to the
+/// open frames by least squares.
+pub fn sinusoid_error<'a>(
+    cues: &Cues,
+    cycles: impl Iterator<Item = &'a Cycle> + Clone,
+) -> Option<f64> {
+    let sinusoids = |cycle: &Cycle| {
+        let terms = |frame: usize| {
+            let (sin, cos) =
+                libm::sincos(std::f64::consts::TAU * frame as f64 / cycle.period_frames);
+            [1.0, sin, cos]
+        };
+        let weights = [0, 1].map(|side| {
+            let mut problem = LeastSquares::new(3);
+            for frame in cycle.frames.clone().filter(|&frame| cues.classes[frame][side].is_some()) {
+                problem.add(&terms(frame), cues.edges_px[frame][side].into(), 1.0);
+            }
+            problem.solve()
+        });
+        let at = |frame: usize| {
+            let terms = terms(frame);
+            [weights
+                .each_ref()
+                .map(|weights| weights.iter().zip(terms).map(|(a, b)| a * b).sum::<f64>() as f32);
+                2]
+        };
+        Some(cycle.frames.clone().map(at).collect())
+    };
+    error_of(cues, cycles, sinusoids)
+}
+
+/// `model` gives the edges in each frame of a cycle.
+fn error_of<'a>(
+    cues: &Cues,
+    cycles: impl Iterator<Item = &'a Cycle> + Clone,
+    model: impl Fn(&Cycle) -> Option<Vec<FourEdges<f32>>>,
+) -> Option<f64> {
     let excursion =
         |cycle| f64::from(cues.peak_px(cycle, Side::Left) + cues.peak_px(cycle, Side::Right));
     let excursion_px = mean(cycles.clone().map(excursion))?;
     let mut squares: FourEdges<(f64, f64)> = Default::default();
-    for frame in cycles.flat_map(|cycle| cycle.frames.clone()) {
-        let model = curves.edges_px(fit.frames[frame].as_ref()?);
-        for (side, class) in cues.classes[frame].into_iter().enumerate() {
-            if let Some(level) = class {
-                let error = f64::from(model[level as usize][side] - cues.edges_px[frame][side]);
-                let (sum, count) = &mut squares[level as usize][side];
-                (*sum, *count) = (*sum + error * error, *count + 1.0);
+    for cycle in cycles {
+        for (frame, model) in cycle.frames.clone().zip(model(cycle)?) {
+            for (side, class) in cues.classes[frame].into_iter().enumerate() {
+                if let Some(level) = class {
+                    let error = f64::from(model[level as usize][side] - cues.edges_px[frame][side]);
+                    let (sum, count) = &mut squares[level as usize][side];
+                    (*sum, *count) = (*sum + error * error, *count + 1.0);
+                }
             }
         }
     }
     let total: f64 =
         squares.as_flattened().iter().map(|(sum, count)| (sum / count.max(1.0)).sqrt()).sum();
     Some(total / excursion_px)
+}
+
+/// How well an upper edge follows the medial wall's border: their RMS distance over one fold's mean
+/// peak, and the share of the border that lies within the edge's interval.
+pub fn wall_scores(
+    cues: &Cues,
+    upper_px: impl Fn(usize) -> Option<[Interval; 2]>,
+) -> Option<[f64; 2]> {
+    let pairs = || {
+        let frames = cues.wall_px.iter().enumerate();
+        frames
+            .flat_map(|(frame, walls)| {
+                [0, 1].map(|side| Some((walls[side]?, upper_px(frame)?[side])))
+            })
+            .flatten()
+    };
+    let peak_px = mean(cues.whole_cycles().map(|cycle| 0.5 * f64::from(cycle.peak_width_px)))?;
+    let square = mean(
+        pairs().map(|(wall, upper)| f64::from((wall - upper.estimate) * (wall - upper.estimate))),
+    )?;
+    let coverage =
+        mean(pairs().map(|(wall, upper)| f64::from((upper.low..=upper.high).contains(&wall))))?;
+    Some([square.sqrt() / peak_px, coverage])
 }
 
 /// ECE: how far the model's edge crossing lies from the observed one, as a share of the open time.
@@ -90,18 +182,32 @@ pub fn closed_frames(edges: &[FourEdges<f32>], shut_width: f32) -> [f32; 3] {
     frames
 }
 
-/// RCPd, RCPe and RCPf. `None` if the model never closes.
-pub fn closed_shares(closed_frames: impl Iterator<Item = [f32; 3]>) -> Option<[f64; 3]> {
-    let totals =
-        closed_frames.fold([0.0; 3], |sums, next| [0, 1, 2].map(|k| sums[k] + f64::from(next[k])));
-    let total: f64 = totals.iter().sum();
-    (total > 0.0).then(|| totals.map(|frames| frames / total))
+/// The model's closed share of these cycles, then RCPd, RCPe and RCPf, which need it to close.
+/// The intervals have no width where the method gives none.
+pub fn closed_shares<'a>(
+    cycles: impl Iterator<Item = (&'a Cycle, &'a CycleFit)> + Clone,
+) -> [Option<Interval>; 4] {
+    let total = |of: &dyn Fn(&Cycle, &CycleFit) -> f32| {
+        cycles.clone().map(|(cycle, fit)| f64::from(of(cycle, fit))).sum::<f64>()
+    };
+    let [d, e, f] = [0, 1, 2].map(|k| total(&|_, fit| fit.closed_frames[k]));
+    let (closed, frames) = (d + e + f, total(&|cycle, _| cycle.frames.len() as f32));
+    let shares = [(closed, frames), (d, closed), (e, closed), (f, closed)];
+    std::array::from_fn(|k| {
+        let (part, whole) = Some(shares[k]).filter(|share| share.1 > 0.0)?;
+        let reach =
+            mean(cycles.clone().filter_map(|(_, fit)| Some(fit.closed_share_reach?[k].into())));
+        let bounded = |offset: f64| (part / whole + offset).clamp(0.0, 1.0) as f32;
+        Some(Interval::around(
+            bounded(0.0),
+            [-1.0, 1.0].map(|sign| bounded(sign * reach.unwrap_or(0.0))),
+        ))
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::folds::Interval;
 
     /// Sine edges of period 40. The upper lags by 4 frames, and crosses the lower at 20.5.
     fn true_edges(frame: f32) -> FourEdges<f32> {
@@ -117,10 +223,12 @@ mod tests {
             edges_px: model(k as f32).map(|level| level.map(|px| Interval::around(px, [px; 2]))),
             forecast_px: true_edges(k as f32),
             flow_px: Interval::default(),
+            midline_px: Interval::default(),
             particles: Default::default(),
         };
         let frames = (0..400).map(|k| Some(frame(k))).collect();
-        (cues, Fit { frames, cycles: Vec::new(), prior_log_widths: [0.0; 3], particle_steps: 0 })
+        let fit = Fit { frames, ..Fit::empty(&cues, [0.0; 3]) };
+        (cues, fit)
     }
 
     #[test]
@@ -129,6 +237,15 @@ mod tests {
         let error = |curves| edge_tracking_error(&cues, &fit, curves, cues.whole_cycles()).unwrap();
         assert!((error(Curves::Fitted) - 4.0 / 18.5).abs() < 0.005);
         assert!(error(Curves::Forecast) < 0.01);
+    }
+
+    #[test]
+    fn a_sinusoid_explains_folds_with_no_lag_and_not_the_corner_that_a_lag_makes() {
+        let error = |cues: &Cues| sinusoid_error(cues, cues.whole_cycles()).unwrap();
+        let smooth: Vec<_> =
+            (0..400).map(|k| true_edges(k as f32)[0].map(|px| px.max(0.0))).collect();
+        assert!(error(&Cues::from_edges(&smooth).unwrap()) < 0.01);
+        assert!(error(&scene(true_edges).0) > 0.03);
     }
 
     #[test]
@@ -143,6 +260,5 @@ mod tests {
     fn the_closed_phase_starts_and_ends_with_the_lag() {
         let cycle: Vec<_> = (20..60).map(|frame| true_edges(frame as f32)).collect();
         assert_eq!(closed_frames(&cycle, 0.0), [4.0, 16.0, 4.0]);
-        assert_eq!(closed_shares([[0.0; 3]].into_iter()), None);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
-use crate::folds::Fit;
+use crate::folds::{Fit, Interval, Method};
 use crate::glottis::{Glottis, ScanLine};
 use crate::kymogram::{Cues, Segmentation, TimeAxis};
 use crate::media::VideoInfo;
@@ -46,6 +46,20 @@ impl Analysis {
     /// The frames analysed, by their index in the input.
     pub fn frames(&self) -> Range<usize> {
         self.first_frame..self.first_frame + self.cues.edges_px.len()
+    }
+
+    /// Along the line from the subject's right; for a table, leftward of its midline. The paper's
+    /// method estimates none.
+    pub fn fitted_midline_px(&self, frame: usize) -> Option<Interval> {
+        let fit = self.fit.frames[frame]
+            .as_ref()
+            .filter(|_| self.settings.fit.method != Method::Paper)?;
+        Some(fit.midline_px.map(|px| px + self.origin_px(frame)))
+    }
+
+    /// Where along the line the edges of this frame are measured from. Zero for a table.
+    pub fn origin_px(&self, frame: usize) -> f32 {
+        self.segmentation.as_ref().map_or(0.0, |segmentation| segmentation.midline_px[frame])
     }
 }
 

@@ -3,10 +3,14 @@
 //! Open a [`Recording`], then analyse it with [`Settings`] as often as they change.
 
 mod analysis;
+mod editing;
+mod evidence;
 mod recording;
 mod settings;
 pub mod tract;
 
+pub use crate::kymogram::FrameRange;
 pub use analysis::{Analysis, Origin, Progress, Stage};
+pub use editing::Place;
 pub use recording::Recording;
-pub use settings::{FrameRange, Settings};
+pub use settings::Settings;

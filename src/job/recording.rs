@@ -2,18 +2,18 @@
 
 use std::ops::Range;
 
-use web_time::Instant;
+use super::evidence::{Evidence, Findings};
 
 use super::{Analysis, Origin, Progress, Settings, Stage};
 use crate::base::grid::Grid;
 use crate::base::number::counted;
 use crate::glottis::{Scan, ScanLine, scan};
-use crate::kymogram::{Cues, EdgeTable, Segmentation, detect_time_axis, read_edge_table};
+use crate::kymogram::{EdgeTable, detect_time_axis, read_edge_table};
 use crate::media::{
     Decoder, FileKind, FrameSource, InputFile, Levels, PictureSequence, VideoOpener, read_picture,
 };
 use crate::simulate::Sample;
-use crate::{Error, Result, folds};
+use crate::{Error, Result};
 
 pub struct Recording {
     content: Content,
@@ -39,11 +39,6 @@ struct Selection {
     first_frame: usize,
     notes: Vec<String>,
     evidence: Evidence,
-}
-
-enum Evidence {
-    Kymogram(Grid<u8>),
-    Edges(Vec<[f32; 2]>),
 }
 
 impl Recording {
@@ -81,6 +76,10 @@ impl Recording {
         Ok(Self { content: Content::video(decoder)?, is_simulated: false })
     }
 
+    pub fn from_table(table: EdgeTable) -> Self {
+        Self { content: Content::Table(table), is_simulated: false }
+    }
+
     /// `None` for a kymogram or a table.
     pub fn frames(&mut self) -> Option<&mut FrameSource> {
         match &mut self.content {
@@ -115,52 +114,23 @@ impl Recording {
         };
 
         report(Stage::FindingEdges, 0.0);
-        let (edges_px, segmentation) = match (selection.evidence, settings.flip) {
-            (Evidence::Edges(edges), false) => (edges, None),
-            (Evidence::Edges(edges), true) => {
-                (edges.into_iter().map(|[a, b]| [b, a]).collect(), None)
-            }
-            (Evidence::Kymogram(kymogram), flip) => {
-                let segmentation =
-                    Segmentation::of(if flip { kymogram.mirrored() } else { kymogram })?;
-                (segmentation.edges_px(), Some(segmentation))
-            }
-        };
-        let started = Instant::now();
-        let (mut cues, mut notes) = (Cues::from_edges(&edges_px)?, selection.notes);
-        if let Some(segmentation) = &segmentation {
-            notes.extend(discount_cut_cycles(&mut cues, segmentation)?);
-        }
-        let fit = folds::fit(&cues, settings.fit, &mut |share| report(Stage::Fitting, share))?;
+        let Selection { origin, input_frames, first_frame, mut notes, evidence } = selection;
+        let Findings { segmentation, cues, fit, fit_seconds, note } =
+            evidence.weigh(first_frame, settings, &mut |share| report(Stage::Fitting, share))?;
+        notes.extend(note);
         Ok(Analysis {
-            settings: *settings,
-            origin: selection.origin,
+            settings: settings.clone(),
+            origin,
             is_simulated: self.is_simulated,
-            input_frames: selection.input_frames,
-            first_frame: selection.first_frame,
+            input_frames,
+            first_frame,
             segmentation,
             cues,
             fit,
-            fit_seconds: started.elapsed().as_secs_f64(),
+            fit_seconds,
             notes,
         })
     }
-}
-
-/// Gives a note if there were any, and refuses if they are most of the recording.
-fn discount_cut_cycles(cues: &mut Cues, segmentation: &Segmentation) -> Result<Option<String>> {
-    let cut = cues.discount(|frame| segmentation.is_cut_at(frame));
-    let cause = format!(
-        "The opening runs past an end of the scan line or kymogram in {}",
-        counted(cut, "cycle")
-    );
-    if cut > cues.whole_cycles().count() {
-        return Err(Error::Setting(format!(
-            "{cause}, so its edges cannot be seen. Lengthen or move the line."
-        )));
-    }
-    Ok((cut > 0)
-        .then(|| format!("{cause}. Their edges are too narrow, and the measures leave them out.")))
 }
 
 impl Content {
@@ -233,12 +203,13 @@ fn select_from_picture(
 fn select_from_table(table: &EdgeTable, settings: &Settings) -> Result<Selection> {
     let input_frames = table.first_frame..table.first_frame + table.edges_px.len();
     let frames = settings.frames_within(input_frames.clone())?;
-    let edges_px = table.edges_px[frames.start - table.first_frame..][..frames.len()].to_vec();
+    let rows = frames.start - table.first_frame..frames.end - table.first_frame;
+    let (edges_px, wall_px) = (table.edges_px[rows.clone()].to_vec(), table.wall_px[rows].to_vec());
     Ok(Selection {
         origin: Origin::Table,
         input_frames,
         first_frame: frames.start,
         notes: Vec::new(),
-        evidence: Evidence::Edges(edges_px),
+        evidence: Evidence::Table(EdgeTable { first_frame: frames.start, edges_px, wall_px }),
     })
 }

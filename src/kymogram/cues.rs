@@ -1,9 +1,12 @@
 //! What the model is fitted to: each visible edge, classed as upper or lower. Section 3.2.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
-use super::cycles::{Cycle, f0_cycles_per_frame, find_stretches};
+use super::cycles::{Cycle, f0_cycles_per_frame};
 use super::two_pitches::two_pitches;
+use super::vibration::Vibration;
 use crate::Result;
 use crate::base::stats::{largest, mean, smallest, weighted_mean};
 
@@ -16,6 +19,7 @@ const MIN_JITTER_CYCLES: usize = 10;
 
 /// The subject's.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Side {
     Left,
     Right,
@@ -26,6 +30,15 @@ impl Side {
 
     pub fn name(self) -> &'static str {
         ["left", "right"][self as usize]
+    }
+
+    pub fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
+
+    /// Which way along the scan line this fold opens.
+    pub fn outward(self) -> f32 {
+        [1.0, -1.0][self as usize]
     }
 }
 
@@ -48,34 +61,92 @@ impl Level {
 pub struct Cues {
     /// Each frame's visible edges, outward from the midline.
     pub edges_px: Vec<[f32; 2]>,
+    /// The outer border of each fold's medial wall, where it shows: its upper edge.
+    pub wall_px: Vec<[Option<f32>; 2]>,
     /// The class of each edge. `None` when the glottis is closed or does not vibrate.
     pub classes: Vec<[Option<Level>; 2]>,
+    /// The runs of frames that the user has not excluded.
+    pub kept: Vec<Range<usize>>,
     /// The cycles of each stretch of unbroken vibration.
     pub stretches: Vec<Vec<Cycle>>,
+    /// Each fold's own cycles, if the two are too far out of step to share the glottis's.
+    pub own_cycles: Option<[Vec<Cycle>; 2]>,
     /// From each fold's edge alone. `None` if it has no period of its own.
     pub fold_f0_cycles_per_frame: [Option<f64>; 2],
 }
 
 impl Cues {
     pub fn from_edges(edges_px: &[[f32; 2]]) -> Result<Self> {
-        let rounded = |px: f32| (px / EDGE_STEP_PX).round() * EDGE_STEP_PX + 0.0;
-        let edges_px: Vec<[f32; 2]> = edges_px.iter().map(|edges| edges.map(rounded)).collect();
-        let width_px: Vec<f32> = edges_px.iter().map(|[left, right]| left + right).collect();
-        let stretches = find_stretches(&width_px)?;
-        let fold_f0_cycles_per_frame = fold_f0s(&edges_px, &stretches);
-        let mut cues = Self { edges_px, classes: Vec::new(), stretches, fold_f0_cycles_per_frame };
-        let mut classes = vec![[None; 2]; width_px.len()];
-        for cycle in cues.cycles() {
-            let crossings = Side::BOTH.map(|side| cues.crossing_frame(cycle, side));
-            for frame in cycle.frames.clone().filter(|&frame| cycle.is_open(width_px[frame])) {
-                let class = |crossing: f64| {
-                    if (frame as f64) < crossing { Level::Upper } else { Level::Lower }
-                };
-                classes[frame] = crossings.map(|crossing| Some(class(crossing)));
+        Self::new(edges_px, std::iter::once(0..edges_px.len()).collect())
+    }
+
+    pub fn new(edges_px: &[[f32; 2]], kept: Vec<Range<usize>>) -> Result<Self> {
+        let edges_px: Vec<[f32; 2]> = edges_px.iter().map(|edges| edges.map(rounded_px)).collect();
+        let contours: Vec<_> = edges_px
+            .iter()
+            .map(|&[left, right]| (left + right > 0.0).then_some([left, -right]))
+            .collect();
+        let vibration = Vibration::of(&contours, &kept)?;
+        let mut cues = Self {
+            fold_f0_cycles_per_frame: fold_f0s(&edges_px, &kept, &vibration),
+            own_cycles: (!vibration.is_in_step)
+                .then(|| vibration.fold_stretches.map(|own| own.concat())),
+            wall_px: vec![[None; 2]; edges_px.len()],
+            classes: Vec::new(),
+            edges_px,
+            kept,
+            stretches: vibration.stretches,
+        };
+        cues.classify();
+        Ok(cues)
+    }
+
+    fn classify(&mut self) {
+        let class = |frame: usize, crossing: f64| {
+            if (frame as f64) < crossing { Level::Upper } else { Level::Lower }
+        };
+        let mut classes = vec![[None; 2]; self.edges_px.len()];
+        for cycle in self.cycles() {
+            let crossings = Side::BOTH.map(|side| self.crossing_frame(cycle, side));
+            for frame in cycle.frames.clone().filter(|&frame| cycle.is_open(self.width_px(frame))) {
+                classes[frame] = crossings.map(|crossing| Some(class(frame, crossing)));
             }
         }
-        cues.classes = classes;
-        Ok(cues)
+        // Folds that are out of step peak in their own time.
+        for (side, cycles) in Side::BOTH.into_iter().zip(self.own_cycles.iter().flatten()) {
+            for cycle in cycles {
+                let crossing = self.crossing_frame(cycle, side);
+                for frame in cycle.frames.clone() {
+                    classes[frame][side as usize]
+                        .iter_mut()
+                        .for_each(|level| *level = class(frame, crossing));
+                }
+            }
+        }
+        self.classes = classes;
+    }
+
+    /// Measures the edges from a midline that lies so much farther left in each frame. Their classes
+    /// stay as they were fitted.
+    pub fn move_midline(&mut self, leftward_px: &[f32]) {
+        for ((edges, walls), shift) in
+            self.edges_px.iter_mut().zip(&mut self.wall_px).zip(leftward_px)
+        {
+            let moved = |side: Side, px: f32| px - side.outward() * shift;
+            if *edges != [0.0; 2] {
+                *edges = Side::BOTH.map(|side| moved(side, edges[side as usize]));
+            }
+            *walls = Side::BOTH.map(|side| walls[side as usize].map(|px| moved(side, px)));
+        }
+    }
+
+    pub fn width_px(&self, frame: usize) -> f32 {
+        self.edges_px[frame][0] + self.edges_px[frame][1]
+    }
+
+    pub fn is_excluded(&self, frame: usize) -> bool {
+        let next = self.kept.partition_point(|run| run.end <= frame);
+        self.kept.get(next).is_none_or(|run| frame < run.start)
     }
 
     /// Takes the cycles that hold such a frame out of the measures, and returns how many there were.
@@ -104,6 +175,18 @@ impl Cues {
 
     pub fn cycles(&self) -> impl Iterator<Item = &Cycle> + Clone {
         self.stretches.iter().flatten()
+    }
+
+    /// The frames of each unbroken run of cycles that are chosen by their number.
+    pub fn runs_of_cycles(&self, is_chosen: impl Fn(usize) -> bool) -> Vec<Range<usize>> {
+        let mut runs: Vec<Range<usize>> = Vec::new();
+        for (_, cycle) in self.cycles().enumerate().filter(|&(number, _)| is_chosen(number)) {
+            match runs.last_mut() {
+                Some(run) if run.end == cycle.frames.start => run.end = cycle.frames.end,
+                _ => runs.push(cycle.frames.clone()),
+            }
+        }
+        runs
     }
 
     pub fn whole_cycles(&self) -> impl Iterator<Item = &Cycle> + Clone {
@@ -145,15 +228,22 @@ impl Cues {
     }
 }
 
-fn fold_f0s(edges_px: &[[f32; 2]], stretches: &[Vec<Cycle>]) -> [Option<f64>; 2] {
-    let f0 = f0_cycles_per_frame(stretches.iter().flatten());
-    if let Some(pitches) = f0.and_then(|f0| two_pitches(edges_px, f0)) {
-        return pitches.map(Some);
-    }
-    [0, 1].map(|side| {
-        let edge_px: Vec<f32> = edges_px.iter().map(|edges| edges[side]).collect();
-        f0_cycles_per_frame(find_stretches(&edge_px).ok()?.iter().flatten())
-    })
+pub fn rounded_px(px: f32) -> f32 {
+    (px / EDGE_STEP_PX).round() * EDGE_STEP_PX + 0.0
+}
+
+fn fold_f0s(
+    edges_px: &[[f32; 2]],
+    kept: &[Range<usize>],
+    vibration: &Vibration,
+) -> [Option<f64>; 2] {
+    let f0_of = |stretches: &Vec<Vec<Cycle>>| f0_cycles_per_frame(stretches.iter().flatten());
+    let own = vibration.fold_stretches.each_ref().map(f0_of);
+    let longest = kept.iter().max_by_key(|run| run.len()).map(|run| &edges_px[run.clone()]);
+    let pitches = f0_of(&vibration.stretches)
+        .zip(longest)
+        .and_then(|(f0, edges_px)| two_pitches(edges_px, f0));
+    pitches.map_or(own, |pitches| pitches.map(Some))
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::pulses::{Pulse, find_pulses};
+use super::pulses::{MIN_STRETCH_PULSES, Pulse, find_pulses};
 use crate::base::number::counted;
-use crate::base::stats::{largest, mean, smallest, weighted_mean};
+use crate::base::stats::{correlation, largest, mean, smallest, weighted_mean};
 use crate::{Error, Result};
 
 /// The glottis is open when it is wider than this share of the cycle's peak.
@@ -21,6 +21,8 @@ pub struct Cycle {
     pub is_whole: bool,
     /// The mean of the intervals to the pulses before and after.
     pub period_frames: f64,
+    /// The centroid of the pulse's squared height, if it is whole.
+    pub centre_frame: Option<f64>,
     /// The time from this pulse's centre to the next one's, if both are whole.
     pub interval_frames: Option<f64>,
     pub peak_width_px: f32,
@@ -33,6 +35,17 @@ pub struct Cycle {
 impl Cycle {
     pub fn is_open(&self, width_px: f32) -> bool {
         width_px > OPEN_SHARE * self.peak_width_px
+    }
+
+    pub fn middle_frame(&self) -> f64 {
+        (self.frames.start + self.frames.end - 1) as f64 / 2.0
+    }
+
+    fn delay(&mut self, frames: usize) {
+        self.frames = self.frames.start + frames..self.frames.end + frames;
+        for instant in [&mut self.centre_frame, &mut self.opening_frame, &mut self.closing_frame] {
+            *instant = instant.map(|frame| frame + frames as f64);
+        }
     }
 
     pub fn closes(&self) -> bool {
@@ -51,22 +64,70 @@ impl Cycle {
     }
 }
 
-/// The cycles of each stretch of unbroken vibration.
+/// The stretches in each of the `kept` runs of frames. If there are none, the longest run says why.
+///
+/// The pulses are those of `guide_px`: the width itself, or one fold's edge.
+pub fn stretches_within(
+    guide_px: &[f32],
+    width_px: &[f32],
+    kept: &[Range<usize>],
+) -> Result<Vec<Vec<Cycle>>> {
+    let (mut stretches, mut refusal) =
+        (Vec::new(), (0, Error::Setting("Every frame is excluded.".into())));
+    for run in kept {
+        match guided_stretches(&guide_px[run.clone()], &width_px[run.clone()]) {
+            Ok(mut found) => {
+                found.iter_mut().flatten().for_each(|cycle| cycle.delay(run.start));
+                stretches.append(&mut found);
+            }
+            Err(error) if run.len() > refusal.0 => refusal = (run.len(), error),
+            Err(_) => {}
+        }
+    }
+    // A few cycles beside an exclusion can seem to repeat at a multiple of their period.
+    let usual_f0 = stretches
+        .iter()
+        .max_by_key(|cycles| cycles.len())
+        .and_then(|cycles| f0_cycles_per_frame(cycles.iter()));
+    stretches.retain(|cycles| {
+        let ratio = f0_cycles_per_frame(cycles.iter())
+            .zip(usual_f0)
+            .map_or(1.0, |(own, usual)| own / usual);
+        cycles.iter().filter(|cycle| cycle.is_whole).count() >= MIN_STRETCH_PULSES || ratio > 0.6
+    });
+    if stretches.is_empty() { Err(refusal.1) } else { Ok(stretches) }
+}
+
+#[cfg(test)]
 pub fn find_stretches(width_px: &[f32]) -> Result<Vec<Vec<Cycle>>> {
+    guided_stretches(width_px, width_px)
+}
+
+fn guided_stretches(guide_px: &[f32], width_px: &[f32]) -> Result<Vec<Vec<Cycle>>> {
     let frames = counted(width_px.len(), "frame");
     if width_px.len() < MIN_FRAMES {
         return Err(Error::no_vibration(format!("{frames} cannot show a cycle and a half")));
     }
-    let train = find_pulses(width_px).ok_or_else(|| {
+    let train = find_pulses(guide_px).ok_or_else(|| {
         let (narrowest, widest) =
             (smallest(width_px.iter().copied()), largest(width_px.iter().copied()));
         Error::no_vibration(match widest - narrowest {
             _ if widest <= 0.0 => "the glottis never opens".into(),
             swing if swing < 1.0 => "the glottis's width changes by less than a pixel".into(),
+            _ if correlation(&width_px[1..], &width_px[..width_px.len() - 1]) < 0.3 => "the glottis's width jumps from each frame to the next, as it does in ordinary-rate video and with under three frames a cycle. The folds need a high-speed camera, or a stroboscope that is locked to the voice".into(),
             _ => format!("the glottis's width does not repeat itself within these {frames}, which must hold a cycle and a half at least"),
         })
     })?;
-    Ok(train.stretches.iter().map(|pulses| cycles(width_px, &train.smooth, pulses)).collect())
+    Ok(train
+        .stretches
+        .iter()
+        .map(|pulses| cycles(guide_px, width_px, &train.smooth, pulses))
+        .collect())
+}
+
+/// Of consecutive cycles, of which there is one at least.
+pub fn frames_of(cycles: &[Cycle]) -> Range<usize> {
+    cycles[0].frames.start..cycles[cycles.len() - 1].frames.end
 }
 
 /// Mean cycles a frame, from the intervals between pulses where there are any.
@@ -75,7 +136,7 @@ pub fn f0_cycles_per_frame<'a>(cycles: impl Iterator<Item = &'a Cycle> + Clone) 
     timed.or_else(|| mean(cycles.map(|cycle| cycle.period_frames))).map(f64::recip)
 }
 
-fn cycles(width_px: &[f32], smooth: &[f32], pulses: &[Pulse]) -> Vec<Cycle> {
+fn cycles(guide_px: &[f32], width_px: &[f32], smooth: &[f32], pulses: &[Pulse]) -> Vec<Cycle> {
     let (first, last, frames) = (pulses[0], pulses[pulses.len() - 1], width_px.len());
     let period = |pulse: Pulse| pulse.rough_period_frames.ceil() as usize;
     let mut tops = vec![first.top_frame.saturating_sub(period(first))];
@@ -93,7 +154,7 @@ fn cycles(width_px: &[f32], smooth: &[f32], pulses: &[Pulse]) -> Vec<Cycle> {
         cycle(width_px, pair[0]..pair[1], pulse, !is_cut)
     });
     let mut cycles: Vec<Cycle> = measured.collect();
-    time_pulses(width_px, &mut cycles);
+    time_pulses(guide_px, &mut cycles);
 
     // What is left of a cycle at either end of the recording is fitted, though not measured.
     let (start, end) = (bounds[0], bounds[bounds.len() - 1]);
@@ -142,6 +203,7 @@ fn cycle(width_px: &[f32], frames: Range<usize>, pulse: Pulse, is_whole: bool) -
         frames,
         is_whole,
         period_frames: pulse.rough_period_frames.into(),
+        centre_frame: None,
         interval_frames: None,
         peak_width_px: width_px[top],
     }
@@ -160,7 +222,7 @@ fn time_pulses(width_px: &[f32], cycles: &mut [Cycle]) {
     let centres: Vec<Option<f64>> = cycles.iter().map(centre).collect();
     let interval = |k: usize| Some((*centres.get(k.checked_add(1)?)?)? - centres[k]?);
     for (k, cycle) in cycles.iter_mut().enumerate() {
-        cycle.interval_frames = interval(k);
+        (cycle.centre_frame, cycle.interval_frames) = (centres[k], interval(k));
         let intervals = [k.wrapping_sub(1), k].into_iter().filter_map(interval);
         cycle.period_frames = mean(intervals).unwrap_or(cycle.period_frames);
     }

@@ -9,7 +9,7 @@ const MIN_PROMINENCE_PX: f32 = 0.5;
 /// A longer wait for the next pulse, in periods, ends the stretch.
 const MAX_GAP_PERIODS: f32 = 2.6;
 /// A recording with room for more pulses than this must show at least this many in a row.
-const MIN_STRETCH_PULSES: usize = 4;
+pub const MIN_STRETCH_PULSES: usize = 4;
 /// The share of a stretch that must repeat itself.
 const MIN_PERIODIC_SHARE: f32 = 0.4;
 

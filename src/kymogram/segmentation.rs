@@ -6,11 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::band::{Band, column_levels, find_band};
 use super::contours::{Contour, contours};
-use super::cycles::find_stretches;
+use super::edits::Edits;
 use super::lighting::{evenly_lit, only_the_light_changes};
 use super::morphology::denoised;
 use super::threshold::euler_threshold;
-use super::trend::trend;
+use super::trend::{Midline, trend};
+use super::vibration::Vibration;
 use crate::base::grid::Grid;
 use crate::base::stats::largest;
 use crate::{Error, Result};
@@ -29,11 +30,16 @@ pub struct Segmentation {
     /// The columns of the `[left, right]` edges in each frame; `None` when the folds touch.
     pub contours: Vec<Contour>,
     /// The column of the midline in each frame.
-    pub trend_px: Vec<f32>,
+    pub midline_px: Vec<f32>,
 }
 
 impl Segmentation {
     pub fn of(kymogram: Grid<u8>) -> Result<Self> {
+        Self::new(kymogram, &Edits::default(), Midline::ThroughOpenings)
+    }
+
+    /// The edits count frames from the kymogram's first row.
+    pub fn new(kymogram: Grid<u8>, edits: &Edits, midline: Midline) -> Result<Self> {
         let (width, frames) = (kymogram.width(), kymogram.height());
         let count = (frames / BLOCK_FRAMES).max(1);
         let bound = |block: usize| (block as u64 * frames as u64 / count as u64) as usize;
@@ -64,9 +70,11 @@ impl Segmentation {
                 mask.row_mut(frame)[band.columns.clone()].copy_from_slice(row);
             }
         }
+        edits.correct_contours(&mut all_contours, width)?;
         let width_px: Vec<f32> =
             all_contours.iter().map(|c| c.map_or(0.0, |[left, right]| left - right)).collect();
-        let trend_px = trend(&all_contours, &find_stretches(&width_px)?.concat());
+        let cycles = Vibration::of(&all_contours, &edits.kept(frames))?.stretches.concat();
+        let midline_px = trend(&all_contours, &cycles, midline);
         let is_flicker = |(block, band, _): &(usize, Band, u8)| {
             let rows = blocks[*block].clone();
             only_the_light_changes(
@@ -80,7 +88,7 @@ impl Segmentation {
                 "the light flickers, but the folds' edges stay where they are",
             ));
         }
-        Ok(Self { kymogram, mask, contours: all_contours, trend_px })
+        Ok(Self { kymogram, mask, contours: all_contours, midline_px })
     }
 
     /// Whether the opening runs to an end of the line in this frame, so that its edge was not seen.
@@ -89,12 +97,12 @@ impl Segmentation {
             .is_some_and(|[left, right]| right < 1.0 || left + 2.0 > self.kymogram.width() as f32)
     }
 
-    /// Outward from the trend, so negative for a fold that lies across it. Zero when closed.
+    /// Outward from the midline, so negative for a fold that lies across it. Zero when closed.
     pub fn edges_px(&self) -> Vec<[f32; 2]> {
         let outward = |(contour, midline): (&Contour, &f32)| {
             contour.map_or([0.0; 2], |[left, right]| [left - midline, midline - right])
         };
-        self.contours.iter().zip(&self.trend_px).map(outward).collect()
+        self.contours.iter().zip(&self.midline_px).map(outward).collect()
     }
 }
 

@@ -1,11 +1,22 @@
-//! The midline as a piecewise-linear trend through the opening points: Eq 6.
+//! The midline as a trend through the opening points: Eq 6.
 
 use super::Cycle;
 use super::contours::Contour;
-use crate::base::stats::mean;
+use crate::base::stats::{mean, piecewise_linear, smooth_trend};
+
+/// The endoscope's drift is what is left after smoothing over this many cycles each way.
+pub const DRIFT_CYCLES: f32 = 2.5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Midline {
+    /// Straight from each opening point to the next, as in the paper.
+    ThroughOpenings,
+    /// Only their drift, for an estimator that finds the midline itself.
+    Smooth,
+}
 
 /// The midline's column in each frame. Before the first cycle and after the last, it stays put.
-pub fn trend(contours: &[Contour], cycles: &[Cycle]) -> Vec<f32> {
+pub fn trend(contours: &[Contour], cycles: &[Cycle], midline: Midline) -> Vec<f32> {
     let corners_of = |whole_only: bool| -> Vec<(f64, f64)> {
         let cycles = cycles
             .iter()
@@ -15,14 +26,9 @@ pub fn trend(contours: &[Contour], cycles: &[Cycle]) -> Vec<f32> {
     let corners = Some(corners_of(true))
         .filter(|corners| !corners.is_empty())
         .unwrap_or_else(|| corners_of(false));
-    let midline = |frame: f64| {
-        let next = corners.partition_point(|corner| corner.0 <= frame);
-        match (corners[..next].last(), corners.get(next)) {
-            (Some(a), Some(b)) => a.1 + (b.1 - a.1) * (frame - a.0) / (b.0 - a.0),
-            (a, b) => a.or(b).map_or(0.0, |corner| corner.1),
-        }
-    };
-    (0..contours.len()).map(|frame| midline(frame as f64) as f32).collect()
+    let corners =
+        if midline == Midline::Smooth { smooth_trend(&corners, DRIFT_CYCLES) } else { corners };
+    (0..contours.len()).map(|frame| piecewise_linear(&corners, frame as f64) as f32).collect()
 }
 
 /// The frame and column at which the cycle opens. Folds that never touch have no such point, and
@@ -32,10 +38,7 @@ fn corner(contours: &[Contour], cycle: &Cycle) -> Option<(f64, f64)> {
         |frame: usize| contours.get(frame)?.map(|[left, right]| f64::from(left + right) / 2.0);
     match cycle.opening_frame {
         Some(opening) => Some((opening, centre(opening as usize + 1)?)),
-        None => {
-            let middle = (cycle.frames.start + cycle.frames.end - 1) as f64 / 2.0;
-            Some((middle, mean(cycle.frames.clone().filter_map(centre))?))
-        }
+        None => Some((cycle.middle_frame(), mean(cycle.frames.clone().filter_map(centre))?)),
     }
 }
 
@@ -53,8 +56,13 @@ mod tests {
                 .map(|k| (half(k) > 0.0).then(|| [midline(k) + half(k), midline(k) - half(k)]))
                 .collect();
             let width_px: Vec<f32> = (0..400).map(|k| 2.0 * half(k)).collect();
-            let trend_px = trend(&contours, &find_stretches(&width_px).unwrap().concat());
-            assert!((40..360).all(|k| (trend_px[k] - midline(k)).abs() < 0.03), "rest {rest_px}");
+            for kind in [Midline::ThroughOpenings, Midline::Smooth] {
+                let trend_px = trend(&contours, &find_stretches(&width_px).unwrap().concat(), kind);
+                assert!(
+                    (40..360).all(|k| (trend_px[k] - midline(k)).abs() < 0.03),
+                    "rest {rest_px}"
+                );
+            }
         }
     }
 }

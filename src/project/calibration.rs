@@ -8,6 +8,9 @@ use crate::base::number::{could_be_thousands, parse_decimal};
 use crate::job::Analysis;
 use crate::{Error, Result};
 
+/// Four frames a cycle of a low voice.
+const MIN_HIGH_SPEED_FPS: f64 = 400.0;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Calibration {
     /// The camera's rate, which only the user knows.
@@ -16,8 +19,18 @@ pub struct Calibration {
 }
 
 impl Calibration {
+    /// Such a camera sees a cycle only as a stroboscope's sweep through many.
+    pub fn is_ordinary_rate(&self) -> bool {
+        self.capture_fps.is_some_and(|fps| fps < MIN_HIGH_SPEED_FPS)
+    }
+
+    /// `None` also at an ordinary rate, where the cycles on screen are not the voice's.
     pub fn hz(&self, cycles_per_frame: f64) -> Option<f64> {
-        Some(cycles_per_frame * self.capture_fps?)
+        Some(cycles_per_frame * self.capture_fps.filter(|_| !self.is_ordinary_rate())?)
+    }
+
+    pub fn period_ms(&self, cycles_per_frame: f64) -> Option<f64> {
+        Some(1000.0 / self.hz(cycles_per_frame)?)
     }
 
     pub fn ms(&self, frames: f64) -> Option<f64> {

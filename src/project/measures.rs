@@ -1,7 +1,8 @@
 //! The report as people read it: rounded, with units and a line of explanation.
 
-use super::{FoldReport, Posterior, Report};
+use super::{ClosedPhases, FoldReport, Posterior, Report};
 use crate::base::number::significant;
+use crate::folds::{Interval, Method};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measure {
@@ -22,8 +23,8 @@ pub struct Value {
 pub struct Inference {
     /// The 90% credible interval.
     pub interval: String,
-    /// The likeliest particle's value.
-    pub best: String,
+    /// The likeliest particle's value, which the paper reports.
+    pub best: Option<String>,
     pub is_identified: bool,
 }
 
@@ -77,7 +78,10 @@ fn seen(report: &Report) -> Vec<Measure> {
 
 fn per_fold(report: &Report) -> Vec<Measure> {
     let (frequency_unit, length_unit) = units(report);
-    let both = |name, value: fn(&FoldReport) -> Value, unit, explanation| Measure {
+    let inferred = |posterior, digits| {
+        inferred(posterior, digits, report.settings.fit.method == Method::Paper)
+    };
+    let both = |name, value: &dyn Fn(&FoldReport) -> Value, unit, explanation| Measure {
         name,
         values: report.folds().map(value).into(),
         unit,
@@ -86,49 +90,59 @@ fn per_fold(report: &Report) -> Vec<Measure> {
     let mut measures = vec![
         both(
             "F0",
-            |f| number(f.f0_hz.or(f.f0_cycles_per_frame), 4),
+            &|f| number(f.f0_hz.or(f.f0_cycles_per_frame), 4),
             frequency_unit,
             "From this fold's edge alone.",
         ),
         both(
             "Peak",
-            |f| number(f.peak_mm.or(f.peak_px), 3),
+            &|f| number(f.peak_mm.or(f.peak_px), 3),
             length_unit,
             "The visible edge's farthest reach from the midline.",
         ),
         both(
             "Frequency f",
-            |f| inferred(f.natural_frequency_hz.unwrap_or(f.natural_frequency_cycles_per_frame), 3),
+            &|f| {
+                inferred(f.natural_frequency_hz.unwrap_or(f.natural_frequency_cycles_per_frame), 3)
+            },
             frequency_unit,
             "Natural frequency of the fold as a spring, without air.",
         ),
         both(
             "Lag τ",
-            |f| inferred(f.lag_cycles, 2),
+            &|f| inferred(f.lag_cycles, 2),
             "cycles",
             "How far the upper edge runs behind the lower.",
         ),
         both(
             "Upper gain ξ",
-            |f| inferred(f.upper_gain, 2),
+            &|f| inferred(f.upper_gain, 2),
             "ratio",
             "The upper edge's amplitude over the lower edge's.",
         ),
         both(
             "ECE",
-            |f| ratio(f.ece),
+            &|f| ratio(f.ece),
             "of open time",
             "Crossing error: how far the model mistimes the peak.",
         ),
     ];
     if report.left.lag_ms.is_some() {
         let lag_ms = |fold: &FoldReport| fold.lag_ms.map_or(plain(None), |lag| inferred(lag, 2));
-        measures.insert(4, both("Lag τ", lag_ms, "ms", "The same delay, in time."));
+        measures.insert(4, both("Lag τ", &lag_ms, "ms", "The same delay, in time."));
     }
     measures
 }
 
 fn of_fit(report: &Report) -> Vec<Measure> {
+    let [closed, d, e, f] = match report.closed_phases {
+        Some(ClosedPhases { closed, d, e, f }) => [closed, d, e, f].map(|share| {
+            share.map_or(plain(None), |share| bounded(share.interval, 2, share.identified))
+        }),
+        None => [report.model_rcp, report.rcp_d, report.rcp_e, report.rcp_f].map(ratio),
+    };
+    let midline =
+        report.midline_px.map_or(plain(None), |midline| bounded(midline, 1, !report.fits_poorly));
     vec![
         single(
             "Edge error (ETE)",
@@ -140,33 +154,36 @@ fn of_fit(report: &Report) -> Vec<Measure> {
             "Forecast ETE",
             number(report.forecast_ete, 3),
             "of peak width",
-            "The same, for cycles as predicted before being seen.",
+            "The same, with the model left to run through each cycle alone.",
         ),
         single(
-            "Model's RCP",
-            ratio(report.model_rcp),
-            "of a cycle",
-            "Time for which the best particle is closed.",
+            "Sinusoid's ETE",
+            number(report.sinusoid_ete, 3),
+            "of peak width",
+            "The same for a sinusoid in each cycle, as a yardstick.",
         ),
         single(
-            "Sub-phase d",
-            ratio(report.rcp_d),
-            "of closed time",
-            "Lower edges shut, upper edges still open.",
+            "Withheld wall error",
+            number(report.wall.and_then(|wall| wall.withheld_error), 2),
+            "of a fold's peak",
+            "How far the upper edge, inferred without the medial wall, lies from it.",
         ),
-        single("Sub-phase e", ratio(report.rcp_e), "of closed time", "Both pairs of edges shut."),
         single(
-            "Sub-phase f",
-            ratio(report.rcp_f),
-            "of closed time",
-            "Lower edges opening under shut upper edges.",
+            "Midline",
+            midline,
+            "px",
+            "Its mean place along the line, or left of a table's midline.",
         ),
+        single("Model's RCP", closed, "of a cycle", "Time for which the model is closed."),
+        single("Sub-phase d", d, "of closed time", "Lower edges shut, upper edges still open."),
+        single("Sub-phase e", e, "of closed time", "Both pairs of edges shut."),
+        single("Sub-phase f", f, "of closed time", "Lower edges opening under shut upper edges."),
     ]
 }
 
 fn units(report: &Report) -> (&'static str, &'static str) {
     (
-        report.calibration.capture_fps.map_or("cycles/frame", |_| "Hz"),
+        report.f0_hz.map_or("cycles/frame", |_| "Hz"),
         report.calibration.mm_per_px.map_or("px", |_| "mm"),
     )
 }
@@ -192,13 +209,27 @@ fn ratio(value: Option<f64>) -> Value {
     plain(value.map(|value| format!("{value:.2}")))
 }
 
-fn inferred(posterior: Posterior, digits: usize) -> Value {
+fn inferred(posterior: Posterior, digits: usize, shows_best: bool) -> Value {
     let [text, low, high, best] =
         [posterior.estimate, posterior.low, posterior.high, posterior.best]
             .map(|v| significant(v.into(), digits));
-    let inference =
-        Inference {
-            interval: format!("{low}–{high}"), best, is_identified: posterior.identified
-        };
+    let inference = Inference {
+        interval: format!("{low}–{high}"),
+        best: shows_best.then_some(best),
+        is_identified: posterior.identified,
+    };
     Value { text, inference: Some(inference) }
+}
+
+fn bounded(
+    Interval { estimate, low, high }: Interval,
+    decimals: usize,
+    is_identified: bool,
+) -> Value {
+    let dash = if low < 0.0 { " to " } else { "–" };
+    let interval = format!("{low:.decimals$}{dash}{high:.decimals$}");
+    Value {
+        text: format!("{estimate:.decimals$}"),
+        inference: Some(Inference { interval, best: None, is_identified }),
+    }
 }

@@ -2,16 +2,25 @@
 
 use super::Calibration;
 use super::csv::Csv;
-use crate::folds::scores::{Curves, closed_shares, edge_crossing_error, edge_tracking_error};
-use crate::folds::{CycleFit, Interval, Parameter};
+use crate::folds::scores::{
+    Curves, closed_shares, edge_crossing_error, edge_tracking_error, is_scored,
+};
+use crate::folds::{CycleFit, Interval, Parameter, Verdict};
 use crate::job::Analysis;
 use crate::kymogram::{Cycle, Level, Side};
+
+/// Each [`Parameter`]'s name in a column.
+const QUANTITIES: [&str; 3] = ["natural_frequency", "lag", "upper_gain"];
 
 impl Csv {
     fn interval(&mut self, name: std::fmt::Arguments, unit: &str, interval: Option<Interval>) {
         self.number(format_args!("{name}{unit}"), interval.map(|i| i.estimate));
         self.number(format_args!("{name}_low{unit}"), interval.map(|i| i.low));
         self.number(format_args!("{name}_high{unit}"), interval.map(|i| i.high));
+    }
+
+    fn flag(&mut self, name: std::fmt::Arguments, is_set: bool) {
+        self.cell(name, Some(u8::from(is_set)));
     }
 
     fn end_row_of(&mut self, analysis: &Analysis) {
@@ -25,6 +34,13 @@ impl Csv {
 /// A row for each frame.
 pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
     let edges = || Level::BOTH.into_iter().flat_map(|level| Side::BOTH.map(|side| (level, side)));
+    let [mut is_poor, mut is_corrected] = [0, 1].map(|_| vec![false; analysis.fit.frames.len()]);
+    for frames in analysis.fit.poor_frames(&analysis.cues) {
+        is_poor[frames].fill(true);
+    }
+    for correction in analysis.settings.edits.within(&analysis.frames()).corrections {
+        is_corrected[correction.frame] = true;
+    }
     let mut csv = Csv::default();
     for (frame, fit) in analysis.fit.frames.iter().enumerate() {
         csv.cell(format_args!("frame"), Some(analysis.first_frame + frame));
@@ -34,6 +50,7 @@ pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
                 Some(analysis.cues.edges_px[frame][side as usize]),
             );
         }
+
         for (level, side) in edges() {
             let edge = fit.as_ref().map(|fit| fit.edges_px[level as usize][side as usize]);
             csv.interval(format_args!("{}_{}", side.name(), level.name()), "_px", edge);
@@ -51,8 +68,18 @@ pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
             );
         }
         if let Some(segmentation) = &analysis.segmentation {
-            csv.number(format_args!("midline_px"), Some(segmentation.trend_px[frame]));
+            csv.number(format_args!("midline_px"), Some(segmentation.midline_px[frame]));
         }
+        csv.interval(format_args!("fitted_midline"), "_px", analysis.fitted_midline_px(frame));
+        for side in Side::BOTH {
+            csv.number(
+                format_args!("{}_wall_px", side.name()),
+                analysis.cues.wall_px[frame][side as usize],
+            );
+        }
+        csv.flag(format_args!("poor_fit"), is_poor[frame]);
+        csv.flag(format_args!("excluded"), analysis.cues.is_excluded(frame));
+        csv.flag(format_args!("corrected"), is_corrected[frame]);
         if let Some(time_ms) = calibration.time_ms(analysis, frame as f64) {
             csv.number(format_args!("time_ms"), Some(time_ms));
         }
@@ -68,15 +95,41 @@ pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
 
 /// A row for each cycle.
 pub fn cycles_csv(analysis: &Analysis, calibration: Calibration) -> String {
-    let mut csv = Csv::default();
-    for (number, (cycle, fit)) in analysis.cues.cycles().zip(&analysis.fit.cycles).enumerate() {
+    let (mut csv, verdict) = (Csv::default(), Verdict::new(&analysis.cues, &analysis.fit));
+    let (identifies, identifies_share) = (verdict.identifies(), verdict.identifies_share());
+    let cycles = analysis.cues.cycles().zip(&analysis.fit.cycles).zip(is_scored(&analysis.cues));
+    for (number, ((cycle, fit), is_scored)) in cycles.enumerate() {
         csv.cell(format_args!("cycle"), Some(number));
         csv.cell(format_args!("first_frame"), Some(analysis.first_frame + cycle.frames.start));
         csv.cell(format_args!("last_frame"), Some(analysis.first_frame + cycle.frames.end - 1));
-        csv.cell(format_args!("whole"), Some(u8::from(cycle.is_whole)));
-        csv.cell(format_args!("scored"), Some(u8::from(cycle.is_whole && !fit.is_locking_in)));
+        csv.flag(format_args!("whole"), cycle.is_whole);
+        csv.flag(format_args!("scored"), is_scored);
         observed_cells(&mut csv, analysis, calibration, cycle);
         fitted_cells(&mut csv, analysis, calibration, cycle, fit);
+        let is_poor = fit.is_poor;
+        csv.flag(format_args!("poor_fit"), is_poor);
+        let [_, shares @ ..] = closed_shares(cycle.is_whole.then_some((cycle, fit)).into_iter());
+        for (phase, share) in ["d", "e", "f"].into_iter().zip(shares) {
+            let interval = share.filter(|_| fit.closed_share_reach.is_some());
+            csv.number(format_args!("rcp_{phase}"), share.map(|share| share.estimate));
+            csv.number(format_args!("rcp_{phase}_low"), interval.map(|share| share.low));
+            csv.number(format_args!("rcp_{phase}_high"), interval.map(|share| share.high));
+            csv.flag(
+                format_args!("rcp_{phase}_identified"),
+                !is_poor && interval.is_some_and(&identifies_share),
+            );
+        }
+        for (side, parameter) in
+            Side::BOTH.into_iter().flat_map(|side| Parameter::ALL.map(|of| (side, of)))
+        {
+            let interval = fit.parameters[parameter as usize][side as usize].interval;
+            let is_identified =
+                !is_poor && !fit.is_locking_in && identifies(parameter, side, interval);
+            csv.flag(
+                format_args!("{}_{}_identified", side.name(), QUANTITIES[parameter as usize]),
+                is_identified,
+            );
+        }
         csv.end_row_of(analysis);
     }
     csv.finish()
@@ -122,10 +175,6 @@ fn fitted_cells(
             edge_tracking_error(cues, fit, curves, if_whole.into_iter()),
         );
     }
-    let shares = closed_shares(if_whole.map(|_| of_cycle.closed_frames).into_iter());
-    for (k, phase) in ["d", "e", "f"].into_iter().enumerate() {
-        csv.number(format_args!("rcp_{phase}"), shares.map(|shares| shares[k]));
-    }
     csv.number(format_args!("effective_particles"), Some(of_cycle.effective_particles.round()));
     for side in Side::BOTH {
         let name = side.name();
@@ -133,13 +182,14 @@ fn fitted_cells(
             format_args!("{name}_ece"),
             if_whole.and_then(|cycle| edge_crossing_error(cues, fit, cycle, side)),
         );
-        for (parameter, quantity, unit, factor) in [
-            (Parameter::Frequency, "natural_frequency", "_cycles_per_frame", Some(1.0)),
-            (Parameter::Frequency, "natural_frequency", "_hz", calibration.capture_fps),
-            (Parameter::Lag, "lag", "_cycles", Some(1.0)),
-            (Parameter::Lag, "lag", "_ms", calibration.ms(cycle.period_frames)),
-            (Parameter::UpperGain, "upper_gain", "", Some(1.0)),
+        for (parameter, unit, factor) in [
+            (Parameter::Frequency, "_cycles_per_frame", Some(1.0)),
+            (Parameter::Frequency, "_hz", calibration.hz(1.0)),
+            (Parameter::Lag, "_cycles", Some(1.0)),
+            (Parameter::Lag, "_ms", calibration.period_ms(cycle.period_frames.recip())),
+            (Parameter::UpperGain, "", Some(1.0)),
         ] {
+            let quantity = QUANTITIES[parameter as usize];
             let estimate = of_cycle.parameters[parameter as usize][side as usize];
             let factor = factor.map(|factor| factor as f32);
             csv.interval(

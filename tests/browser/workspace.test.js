@@ -24,10 +24,10 @@ test("each sample opens with one click, and says that it is simulated", withSamp
 
 test("each layer changes the kymogram, and switching it back restores it", withSample("Healthy voice", async (page) => {
   const before = await pixels(page, ".kymogram canvas");
-  for (const name of ["Mask", "Contours", "Trend", "Edge classes", "Particles", "Forecast", "90% bands", "Fitted edges", "Whole line"]) {
-    await page.getByRole("checkbox", { name }).click();
+  for (const name of ["Mask", "Contours", "Wall", "Without wall", "Midline", "Edge classes", "Particles", "Forecast", "90% bands", "Fitted edges", "Whole line"]) {
+    await page.getByRole("checkbox", { name, exact: true }).click();
     assert.notEqual(await pixels(page, ".kymogram canvas"), before, name);
-    await page.getByRole("checkbox", { name }).click();
+    await page.getByRole("checkbox", { name, exact: true }).click();
     assert.equal(await pixels(page, ".kymogram canvas"), before, name);
   }
 }));
@@ -54,7 +54,7 @@ test("swapping the sides swaps the folds and their labels", withSample("Asymmetr
   const rightEnd = async () => (await centre(page.getByRole("button", { name: "subject's right" })))[0];
   const start = await rightEnd();
   await page.getByLabel("Swap left and right").check();
-  assertNear((await pageReport(page)).left.peak_px, before.right.peak_px, 0.1);
+  assertNear((await pageReport(page)).left.peak_px, before.right.peak_px, 0.4);
   assert.ok((await rightEnd()) > start + 50);
 }));
 

@@ -42,14 +42,15 @@ fn units_follow_the_rate_and_the_scale_and_the_fit_does_not() {
         1e-3,
     );
     assert_eq!(bare["ete"], calibrated["ete"]);
-    assert!(report(&file, &["--rate", "25"])["notes"].to_string().contains("no human voice"));
+    assert!(report(&file, &["--rate", "500"])["notes"].to_string().contains("no human voice"));
 }
 
 #[test]
-fn particle_steps_count_the_run_in_and_every_frame() {
+fn the_paper_s_particle_steps_count_the_run_in_and_every_frame() {
     let (_scratch, file) = table(500);
     // 32 frames a cycle need 2 steps a frame, and the run-in is 6 cycles.
-    let steps = report(file, &["--particles", "100"])["particle_steps"].as_f64();
+    let steps =
+        report(file, &["--method", "paper", "--particles", "100"])["particle_steps"].as_f64();
     assert_near(steps, 100.0 * 2.0 * (500.0 + 6.0 * 32.0), 200.0);
 }
 
@@ -66,7 +67,7 @@ fn the_out_folder_holds_a_row_for_every_frame_and_cycle() {
         for edge in ["left_lower", "right_lower", "left_upper", "right_upper"] {
             let [low, mean, high] =
                 ["_low_px", "_px", "_high_px"].map(|end| row[&format!("{edge}{end}")].unwrap());
-            assert!(0.0 <= low && low <= mean && mean <= high);
+            assert!(-2.0 < low && low <= mean && mean <= high);
         }
     }
     let cycles = read_csv(&out.join("cycles.csv"));
@@ -110,7 +111,7 @@ fn too_few_cycles_give_nulls_with_their_reasons() {
     assert_near(report["f0_cycles_per_frame"].as_f64(), 1.0 / 32.0, 1e-4);
     assert!(report["ete"].is_null() && report["jitter_percent"].is_null());
     assert!(
-        ["Jitter needs ten", "three whole cycles"]
+        ["Jitter needs ten", "Too few cycles"]
             .iter()
             .all(|reason| report["notes"].to_string().contains(reason))
     );

@@ -3,8 +3,8 @@
 use std::fs;
 
 use kymotract::base::grid::Grid;
-use kymotract::folds::{self, FitSettings};
-use kymotract::kymogram::{Cues, Segmentation};
+use kymotract::folds::{self, FitSettings, Method};
+use kymotract::kymogram::{Cues, Segmentation, find_wall};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
@@ -69,7 +69,7 @@ fn ragged_edges(rng: &mut Xoshiro256PlusPlus) -> Vec<[f32; 2]> {
 fn ragged_edges_give_ordered_cycles_and_finite_fits_or_a_refusal() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(11);
     let mut fitted = 0;
-    for _ in 0..1500 {
+    for trial in 0..1500 {
         let Ok(cues) = Cues::from_edges(&ragged_edges(&mut rng)) else { continue };
         let mut end = 0;
         for cycle in cues.cycles() {
@@ -80,12 +80,25 @@ fn ragged_edges_give_ordered_cycles_and_finite_fits_or_a_refusal() {
             );
             end = cycle.frames.end;
         }
-        let settings = FitSettings { particles: rng.random_range(1..20), ..FitSettings::default() };
+        let (method, particles) =
+            if trial % 2 == 0 { (Method::TwoStage, 64..80) } else { (Method::Paper, 1..20) };
+        let settings = FitSettings { method, particles: rng.random_range(particles), seed: 0 };
         let fit = folds::fit(&cues, settings, &mut |_| {}).unwrap();
         let mut edges =
             fit.frames.iter().flatten().flat_map(|frame| frame.edges_px.into_iter().flatten());
         assert!(
-            edges.all(|edge| 0.0 <= edge.low && edge.low <= edge.high && edge.high.is_finite())
+            edges.all(|edge| -1e4 < edge.low
+                && edge.low <= edge.high
+                && edge.high < 1e4
+                && edge.estimate.is_finite()),
+            "trial {trial}"
+        );
+        let parameters = fit.cycles.iter().flat_map(|cycle| cycle.parameters.into_iter().flatten());
+        assert!(
+            parameters
+                .map(|it| it.interval)
+                .all(|it| 0.0 < it.low && it.low <= it.high && it.high.is_finite()),
+            "trial {trial}"
         );
         fitted += 1;
     }
@@ -108,8 +121,17 @@ fn ragged_kymograms_give_edges_inside_the_picture_or_a_refusal() {
         });
         let Ok(segmentation) = Segmentation::of(kymogram) else { continue };
         let mut columns =
-            segmentation.contours.iter().flatten().flatten().chain(&segmentation.trend_px);
+            segmentation.contours.iter().flatten().flatten().chain(&segmentation.midline_px);
         assert!(columns.all(|column| (-1.0..=width as f32).contains(column)));
+        if let Ok(cues) = Cues::from_edges(&segmentation.edges_px()) {
+            assert!(
+                find_wall(&segmentation, &cues)
+                    .as_flattened()
+                    .iter()
+                    .flatten()
+                    .all(|px| px.is_finite())
+            );
+        }
         segmented += 1;
     }
     assert!(segmented > 100, "{segmented}");

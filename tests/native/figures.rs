@@ -15,7 +15,7 @@ use crate::support::{analyse, film};
 fn every_layer_draws_at_any_size_even_when_the_view_is_past_the_end() {
     let camera = Camera { frames: 200, ..Camera::default() };
     let analysis = &analyse(&mut film(Larynx::default(), camera), Settings::default()).unwrap();
-    let layers = [Layer::Mask, Layer::Trend, Layer::Classes, Layer::Particles, Layer::Forecast];
+    let layers = [Layer::Mask, Layer::Midline, Layer::Classes, Layer::Particles, Layer::Forecast];
     let layers = layers.into_iter().fold(Layers::default(), Layers::toggled);
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
     for _ in 0..150 {

@@ -2,6 +2,8 @@
 
 mod command_line;
 mod damaged_input;
+mod disorders;
+mod edits;
 mod figures;
 mod inputs;
 mod real_recordings;

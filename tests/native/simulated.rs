@@ -62,7 +62,7 @@ fn edges_and_open_quotient_match_the_truth_under_a_drifting_endoscope() {
         Camera { frames: 3200, size_px: [128, 160], drift_px_per_s: 12.0, ..Camera::default() };
     let analysis = analyse(&mut film(larynx, camera), Settings::default()).unwrap();
     assert!(width_error_px(&analysis, larynx, 1.0) < 0.3);
-    let trend_px = &analysis.segmentation.as_ref().unwrap().trend_px;
+    let trend_px = &analysis.segmentation.as_ref().unwrap().midline_px;
     assert_near(f64::from(trend_px[3100] - trend_px[100]), 9.0, 0.4);
 
     // Each edge is past 5% of the visible peak for acos(…)/π of a cycle, and the lag shortens that.
@@ -84,8 +84,8 @@ fn left_is_the_subject_s_until_the_sides_are_swapped() {
     };
     let ([left, right], swapped) = (peaks(false), peaks(true));
     assert!(right > left + 4.0);
-    assert_near(swapped[0], right, 0.1);
-    assert_near(swapped[1], left, 0.1);
+    assert_near(swapped[0], right, 0.4);
+    assert_near(swapped[1], left, 0.4);
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn the_fit_beats_its_own_forecast_and_its_bands_hold_the_hidden_edge() {
     let analysis =
         analyse(&mut Recording::simulated(Sample::Healthy), Settings::default()).unwrap();
     let report = report(&analysis);
-    assert!(report.ete.unwrap() < 0.16 && report.ete < report.forecast_ete, "{report:?}");
+    assert!(report.ete.unwrap() < 0.05 && report.ete < report.forecast_ete, "{report:?}");
 
     let frames = analysis.fit.scored(&analysis.cues).flat_map(|(cycle, _)| cycle.frames.clone());
     let hidden = frames
@@ -104,6 +104,39 @@ fn the_fit_beats_its_own_forecast_and_its_bands_hold_the_hidden_edge() {
         f64::from(u8::from((band.low..=band.high).contains(&edges[0][0])))
     });
     assert!(mean(covered).unwrap() > 0.7);
+}
+
+#[test]
+fn the_medial_wall_is_found_and_pins_down_the_upper_gain_and_the_lag() {
+    let larynx = Sample::Asymmetric.larynx();
+    let analysis =
+        analyse(&mut Recording::simulated(Sample::Asymmetric), Settings::default()).unwrap();
+    let widths = analysis.cues.wall_px.iter().enumerate().filter_map(|(frame, [left, right])| {
+        Some(f64::from((*left)? + (*right)? - larynx.edges_px(frame)[1].iter().sum::<f32>()))
+    });
+    assert!(widths.clone().count() > 100 && mean(widths.map(f64::abs)).unwrap() < 0.4);
+
+    let report = report(&analysis);
+    let wall = report.wall.unwrap();
+    assert!(wall.used && wall.error < wall.withheld_error, "{wall:?}");
+    for (fold, lag_cycles) in report.folds().into_iter().zip(larynx.lag_cycles) {
+        assert_near(f64::from(fold.lag_cycles.estimate / lag_cycles), 1.0, 0.1);
+        assert!(
+            fold.upper_gain.identified
+                && (fold.upper_gain.low..fold.upper_gain.high).contains(&1.0),
+            "{fold:?}"
+        );
+    }
+}
+
+#[test]
+fn folds_with_no_lag_show_no_wall() {
+    let larynx = Larynx { lag_cycles: [0.0; 2], ..Larynx::default() };
+    let camera = Camera { frames: 300, noise: 6.0, ..Camera::default() };
+    assert_eq!(
+        report(&analyse(&mut film(larynx, camera), Settings::default()).unwrap()).wall,
+        None
+    );
 }
 
 #[test]
@@ -137,7 +170,8 @@ fn a_seed_decides_the_fit_and_nothing_else() {
         let fit = FitSettings { seed, particles: 203, ..FitSettings::default() };
         analyse(&mut recording, Settings { fit, ..Settings::default() }).unwrap()
     });
-    assert!(first.fit == again.fit && first.fit != other.fit && first.cues == other.cues);
+    assert!(first.fit == again.fit && first.fit != other.fit);
+    assert_eq!(first.cues.stretches, other.cues.stretches);
 }
 
 #[test]

@@ -3,6 +3,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use kymotract::job::{Analysis, Recording, Settings};
+use kymotract::kymogram::EdgeTable;
 use kymotract::simulate::{Camera, Larynx, SimulatedVideo};
 
 /// A file of the real recordings. Without them a test skips, but in CI it fails.
@@ -69,4 +70,9 @@ pub fn edge_table(larynx: Larynx, frames: usize) -> String {
         format!("{frame},{left:.2},{right:.2}\n")
     };
     "frame,left_px,right_px\n".to_owned() + &(0..frames).map(row).collect::<String>()
+}
+
+pub fn table_of(edges_px: &[[f32; 2]]) -> Recording {
+    let wall_px = vec![[None; 2]; edges_px.len()];
+    Recording::from_table(EdgeTable { first_frame: 0, edges_px: edges_px.to_vec(), wall_px })
 }

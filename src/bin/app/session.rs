@@ -50,6 +50,10 @@ pub struct Session {
     pub opened: RwSignal<Option<Opened>, LocalStorage>,
     pub analysis: RwSignal<Option<Arc<Analysis>>>,
     pub report: Memo<Option<Report>>,
+    /// The same settings under the other method, while the user compares the two.
+    pub other_fit: RwSignal<Option<Arc<Analysis>>>,
+    /// What gave each earlier result, the latest last. An earlier input stays only for its edits.
+    history: RwSignal<Vec<(Opened, Settings)>, LocalStorage>,
     /// The running job's, or else the result's.
     pub settings: RwSignal<Settings>,
     pub calibration: RwSignal<Calibration>,
@@ -70,6 +74,8 @@ impl Session {
             report: Memo::new(move |_| {
                 analysis.get().map(|analysis| Report::new(&analysis, calibration.get()))
             }),
+            other_fit: RwSignal::new(None),
+            history: RwSignal::new_local(Vec::new()),
             settings: RwSignal::default(),
             calibration,
             job: RwSignal::new(None),
@@ -118,16 +124,95 @@ impl Session {
     /// Analyses the open input again.
     pub fn change(self, change: impl FnOnce(&mut Settings)) {
         let Some(opened) = self.opened.get_untracked() else { return };
-        let mut settings = self.settings.get_untracked();
+        let before = self.settings.get_untracked();
+        let mut settings = before.clone();
         change(&mut settings);
-        if settings != self.settings.get_untracked() {
-            self.settings.set(settings);
+        if let Some(analysis) = self.analysis.get_untracked() {
+            analysis.carry_edits(&before, &mut settings);
+        }
+        if settings != before {
+            self.settings.set(settings.clone());
             self.start(None, async move |worker, progress| {
-                worker.open(&opened.input).await?;
-                self.analysis.set(Some(Arc::new(worker.analyse(settings, progress).await?)));
+                let fits = self.fit(&opened, settings, worker, progress).await?;
+                self.history.write().extend(self.on_screen());
+                self.show_fits(fits);
                 Ok(())
             });
         }
+    }
+
+    /// Where [`Self::undo`] leads, if anywhere: to an earlier input's title, or `None` within this one.
+    pub fn undo_target(self) -> Option<Option<String>> {
+        let (earlier, shown) =
+            (self.history.read().last()?.0.input.clone(), self.opened.get()?.input);
+        Some((!Rc::ptr_eq(&earlier, &shown)).then(|| earlier.title()))
+    }
+
+    pub fn undo(self) {
+        let Some((opened, settings)) = self.history.read_untracked().last().cloned() else {
+            return;
+        };
+        let title = untrack(|| self.undo_target()).flatten();
+        self.start(title.clone(), async move |worker, progress| {
+            let fits = self.fit(&opened, settings, worker, progress).await?;
+            let mut history = self.history.get_untracked();
+            history.pop();
+            if title.is_some() {
+                self.show(opened, Some(fits.0.clone()));
+            }
+            self.history.set(history);
+            self.show_fits(fits);
+            Ok(())
+        });
+    }
+
+    /// Shows or hides the other method's fit.
+    pub fn compare(self, is_wanted: bool) {
+        match self.on_screen().filter(|_| is_wanted) {
+            None => self.other_fit.set(None),
+            Some((opened, settings)) => self.start(None, async move |worker, progress| {
+                worker.open(&opened.input).await?;
+                self.other_fit.set(Some(Arc::new(
+                    worker.analyse(settings.under_other_method(), progress).await?,
+                )));
+                Ok(())
+            }),
+        }
+    }
+
+    /// Whether closing the page would lose corrections or exclusions.
+    pub fn has_edits(self) -> bool {
+        let earlier = self.history.read_untracked();
+        let shown = self.opened.get_untracked().map(|opened| opened.input);
+        let is_other =
+            |opened: &Opened| shown.as_ref().is_none_or(|shown| !Rc::ptr_eq(shown, &opened.input));
+        !self.settings.read_untracked().edits.is_empty()
+            || earlier.iter().any(|(opened, _)| is_other(opened))
+    }
+
+    async fn fit(
+        self,
+        opened: &Opened,
+        settings: Settings,
+        worker: &mut Worker,
+        progress: &dyn Fn(Progress),
+    ) -> Result<(Analysis, Option<Analysis>)> {
+        worker.open(&opened.input).await?;
+        let analysis = worker.analyse(settings.clone(), progress).await?;
+        let other = match self.other_fit.get_untracked() {
+            Some(_) => Some(worker.analyse(settings.under_other_method(), progress).await?),
+            None => None,
+        };
+        Ok((analysis, other))
+    }
+
+    fn show_fits(self, (analysis, other): (Analysis, Option<Analysis>)) {
+        self.analysis.set(Some(Arc::new(analysis)));
+        self.other_fit.update(|shown| *shown = shown.take().and(other.map(Arc::new)));
+    }
+
+    fn on_screen(self) -> Option<(Opened, Settings)> {
+        Some((self.opened.get_untracked()?, self.analysis.get_untracked()?.settings.clone()))
     }
 
     pub fn cancel(self) {
@@ -143,6 +228,14 @@ impl Session {
     pub fn show(self, opened: Opened, analysis: Option<Analysis>) {
         let capture_fps =
             matches!(*opened.input, Input::Sample(_)).then_some(kymotract::simulate::CAPTURE_FPS);
+        let (left, shown) = (self.on_screen(), self.opened.get_untracked());
+        self.history.update(|history| {
+            history.retain(|(earlier, _)| {
+                shown.as_ref().is_some_and(|shown| !Rc::ptr_eq(&earlier.input, &shown.input))
+            });
+            history.extend(left.filter(|(_, settings)| !settings.edits.is_empty()));
+        });
+        self.other_fit.set(None);
         // One recording's rate and scale say nothing about the next one's.
         self.calibration.set(Calibration { capture_fps, mm_per_px: None });
         self.settings
@@ -156,7 +249,7 @@ impl Session {
     fn settle(self) {
         self.job.set(None);
         if let Some(analysis) = self.analysis.get_untracked() {
-            self.settings.set(analysis.settings);
+            self.settings.set(analysis.settings.clone());
         }
     }
 

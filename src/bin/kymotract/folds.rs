@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use kymotract::folds::{FitSettings, Method};
 use kymotract::glottis::ScanLine;
 use kymotract::job::{FrameRange, Progress, Recording, Settings};
-use kymotract::kymogram::TimeAxis;
+use kymotract::kymogram::{Correction, Edits, TimeAxis};
 use kymotract::media::InputFile;
 use kymotract::project::{
     Calibration, Report, cycles_csv, edges_csv, parse_capture_fps, parse_mm_per_px,
@@ -42,6 +42,13 @@ pub struct Arguments {
     /// The frames to analyse, counted from 0, both ends included [default: all]
     #[arg(long, value_name = "FIRST:LAST")]
     frames: Option<FrameRange>,
+    /// Frames to leave out of the measures and the fit. May be repeated
+    #[arg(long, value_name = "FIRST:LAST")]
+    exclude: Vec<FrameRange>,
+    /// Put one edge right. PX counts along the line from the subject's right, or in a table,
+    /// outward from its midline. May be repeated
+    #[arg(long, value_name = "FRAME:SIDE:PX")]
+    correct: Vec<Correction>,
     /// Which way time runs in a picture of a kymogram [default: detected]
     #[arg(long)]
     time_axis: Option<TimeAxis>,
@@ -51,9 +58,9 @@ pub struct Arguments {
     /// The estimator
     #[arg(long, value_enum, default_value_t)]
     method: Method,
-    /// The size of the filter's cloud
-    #[arg(long, value_name = "N", default_value_t = FitSettings::default().particles)]
-    particles: usize,
+    /// The size of the cloud [default: 256, or 2000 for the paper's method]
+    #[arg(long, value_name = "N")]
+    particles: Option<usize>,
     /// The same seed gives the same numbers, here and in the page
     #[arg(long, value_name = "N", default_value_t = FitSettings::default().seed)]
     seed: u64,
@@ -70,8 +77,17 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let &Arguments { line, frames, time_axis, flip, method, particles, seed, .. } = arguments;
-    let settings =
-        Settings { line, frames, time_axis, flip, fit: FitSettings { method, particles, seed } };
+    let edits =
+        Edits { corrections: arguments.correct.clone(), excluded: arguments.exclude.clone() };
+    let particles = particles.unwrap_or(method.default_particles());
+    let settings = Settings {
+        line,
+        frames,
+        time_axis,
+        flip,
+        edits,
+        fit: FitSettings { method, particles, seed },
+    };
     let calibration = Calibration { capture_fps: arguments.rate, mm_per_px: arguments.mm_per_px };
     let names = TABLES.into_iter().chain(svg::NAMES);
     let folder = arguments

@@ -11,14 +11,14 @@ pub fn readable(report: &Report) -> String {
         let sides = if group.is_per_fold { format!("{:28}right", "left") } else { String::new() };
         lines.push(format!("\n{:26}{sides}", group.title));
         for measure in group.measures {
-            let width = if group.is_per_fold { 27 } else { 7 };
+            let width = if group.is_per_fold { 27 } else { 19 };
             let values: String =
                 measure.values.iter().map(|value| format!("{:width$} ", cell(value))).collect();
             lines.push(format!("  {:24}{values}{}", measure.name, measure.unit));
         }
     }
     lines.push(
-        "\nBrackets hold 90% credible intervals; ? marks a parameter that is not identified."
+        "\nBrackets hold 90% credible intervals; ? stands for what the data do not identify."
             .into(),
     );
     lines.extend(report.notes.iter().map(|note| format!("Note: {note}")));
@@ -27,10 +27,6 @@ pub fn readable(report: &Report) -> String {
 
 fn cell(value: &Value) -> String {
     let Some(inference) = &value.inference else { return value.text.clone() };
-    format!(
-        "{} [{}]{}",
-        value.text,
-        inference.interval,
-        if inference.is_identified { "" } else { " ?" }
-    )
+    let estimate = if inference.is_identified { &value.text } else { "?" };
+    format!("{estimate} [{}]", inference.interval)
 }

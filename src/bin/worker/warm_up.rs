@@ -5,7 +5,7 @@ use std::hint::black_box;
 
 use kymotract::base::curve;
 use kymotract::contours::{Corpus, Import, Speaker};
-use kymotract::folds::{self, FitSettings};
+use kymotract::folds::{self, FitSettings, Method};
 use kymotract::job::tract::TubeSettings;
 use kymotract::kymogram::Cues;
 use kymotract::project::tract::run_tubes;
@@ -15,9 +15,11 @@ use kymotract::tract::model::Model;
 pub fn folds() {
     let larynx = Larynx::default();
     let edges_px: Vec<_> = (0..1600).map(|frame| larynx.visible_px(frame)).collect();
-    let fit = Cues::from_edges(&edges_px)
-        .and_then(|cues| folds::fit(&cues, FitSettings::default(), &mut |_| {}));
-    black_box(fit).expect("the simulated larynx vibrates");
+    let cues = Cues::from_edges(&edges_px).expect("the simulated larynx vibrates");
+    for method in Method::BOTH {
+        let fit = folds::fit(&cues, FitSettings::default().with_method(method), &mut |_| {});
+        black_box(fit).expect("default settings are within the limits");
+    }
 }
 
 pub fn tract() {

@@ -124,6 +124,7 @@ fn parameters(block: &[[Lanes; 2]], period_steps: f32) -> Parameters {
         upper_gain: value(2, 1.0),
         damping_ratio: Lanes::splat(model::DAMPING_RATIO),
         rest_half_gap: Lanes::splat(model::REST_HALF_GAP),
+        upper_rest_offset: Lanes::ZERO,
     }
 }
 

@@ -10,6 +10,7 @@ use self::ensemble::{Larynges, PRIORS};
 use self::likelihood::Observation;
 use super::filter::{Generator, ParticleFilter};
 use super::model::NOMINAL_PEAK;
+use super::scores::lock_in_cycles;
 use super::{CycleFit, Fit, FitSettings};
 use crate::base::stats::mean;
 use crate::kymogram::{Cues, Cycle, Side};
@@ -17,8 +18,6 @@ use crate::{Error, Result};
 
 /// Each particle's edges are kept for one cycle, at 16 bytes a frame.
 const MAX_PARTICLE_FRAMES: usize = 20_000_000;
-/// Lock-in takes a quarter of a stretch, within these numbers of cycles.
-const LOCK_IN_CYCLES: (usize, usize) = (3, 30);
 
 pub fn fit(cues: &Cues, settings: FitSettings, progress: &mut dyn FnMut(f32)) -> Result<Fit> {
     let longest_frames = cues.cycles().map(|cycle| cycle.frames.len()).max().unwrap_or(1);
@@ -28,12 +27,7 @@ pub fn fit(cues: &Cues, settings: FitSettings, progress: &mut dyn FnMut(f32)) ->
             MAX_PARTICLE_FRAMES / longest_frames
         )));
     }
-    let mut fit = Fit {
-        frames: vec![None; cues.edges_px.len()],
-        cycles: Vec::new(),
-        prior_log_widths: PRIORS.map(|prior| prior.log_width()),
-        particle_steps: 0,
-    };
+    let mut fit = Fit::empty(cues, PRIORS.map(|prior| prior.log_width()));
     let all_cycles = cues.cycles().count();
     let mut seeds = Generator::seed_from_u64(settings.seed);
     for cycles in &cues.stretches {
@@ -44,9 +38,7 @@ pub fn fit(cues: &Cues, settings: FitSettings, progress: &mut dyn FnMut(f32)) ->
         let larynges = Larynges::from_prior(settings.particles, first_period, &mut rng);
         let mut filter = ParticleFilter::new(larynges, rng);
 
-        let whole = cycles.iter().filter(|cycle| cycle.is_whole).count();
-        let lead_in = cycles.iter().take_while(|cycle| !cycle.is_whole).count();
-        let lock_in = lead_in + (whole / 4).clamp(LOCK_IN_CYCLES.0, LOCK_IN_CYCLES.1);
+        let lock_in = lock_in_cycles(cycles);
         for (number, cycle) in cycles.iter().enumerate() {
             fit_cycle(&mut filter, cues, cycle, px_per_unit, number < lock_in, &mut fit);
             progress(fit.cycles.len() as f32 / all_cycles as f32);
@@ -67,20 +59,20 @@ fn fit_cycle(
     fit: &mut Fit,
 ) {
     let frames = cycle.frames.clone();
-    let (edges_px, classes) = (&cues.edges_px[frames.clone()], &cues.classes[frames.clone()]);
+    let (edges_px, classes) = (&cues.edges_px[frames.clone()], &cues.classes[frames]);
     filter.step(&Observation { edges_px, classes, px_per_unit });
     let draws = filter.draw(summary::DRAWS);
     let cloud =
         summary::Cloud { larynges: filter.ensemble(), weights: filter.weights(), draws: &draws };
-    for (slot, frame) in fit.frames[frames].iter_mut().zip(cloud.frames(px_per_unit)) {
-        *slot = Some(frame);
-    }
-    fit.cycles.push(CycleFit {
+    let of_cycle = CycleFit {
         parameters: cloud.parameters(cycle.period_frames as f32),
         effective_particles: filter.effective_particles(),
         is_locking_in,
+        is_poor: false,
         closed_frames: cloud.closed_frames(),
-    });
+        closed_share_reach: None,
+    };
+    fit.push(cycle, of_cycle, cloud.frames(px_per_unit));
 }
 
 /// One fold's. The model is scaled to this: the paper's “arbitrary normalisation”.

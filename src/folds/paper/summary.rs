@@ -12,8 +12,6 @@ use crate::folds::{Estimate, FrameFit, Interval, SHOWN_PARTICLES, scores};
 /// A further draw falls between the kth lowest and the kth highest of 20k − 1 with probability 0.9.
 const TAIL: usize = 5;
 pub const DRAWS: usize = 20 * TAIL - 1;
-/// The model counts as shut below this share of its peak width.
-const SHUT_SHARE: f32 = 0.02;
 
 pub struct Cloud<'a> {
     pub larynges: &'a Larynges,
@@ -77,9 +75,10 @@ impl Cloud<'_> {
                         px(simd::sum(sums.unweighted[level][side]) / self.weights.len() as f32)
                     }),
                     flow_px: interval(sums.flow, flow_tails),
+                    midline_px: Interval::default(),
                     particles: std::array::from_fn(|k| {
                         four(|level, side| {
-                            (8.0 * px(shown(k)[level][side].as_array()[lane]) + 0.5) as u16
+                            FrameFit::eighths(px(shown(k)[level][side].as_array()[lane]))
                         })
                     }),
                 }
@@ -118,7 +117,7 @@ impl Cloud<'_> {
             four(|level, side| edges[level][side].as_array()[best % LANES])
         };
         let edges: Vec<_> = self.larynges.edges(best / LANES).iter().map(of_best).collect();
-        scores::closed_frames(&edges, SHUT_SHARE * 2.0 * NOMINAL_PEAK)
+        scores::closed_frames(&edges, scores::SHUT_SHARE * 2.0 * NOMINAL_PEAK)
     }
 
     fn best(&self) -> usize {

@@ -1,12 +1,13 @@
 //! The kymogram with its layers and zoom, and the glottal flow beneath it.
 
 use kymotract::base::number::significant;
-use kymotract::figures::{KymogramFigure, Layer, Layers, Scene, draw_flow};
-use kymotract::job::FrameRange;
+use kymotract::figures::{KymogramFigure, Layer, Layers, Scene, columns_in_view, draw_flow};
+use kymotract::job::{FrameRange, Place};
 use kymotract::kymogram::Side;
 use leptos::prelude::*;
 
-use super::plots::{Span, TimePlot};
+use super::comparison::Comparison;
+use super::plots::{Pen, Span, TimePlot};
 use crate::session::Session;
 use crate::timeline::Timeline;
 
@@ -23,12 +24,36 @@ pub fn KymogramCard() -> impl IntoView {
     ) -> KymogramFigure {
         KymogramFigure { scene, layers: layers.get(), shows_whole_line: whole_line.get() }
     }
+    let has_layer = move |layer: Layer| {
+        let wall = session.report.read().as_ref().and_then(|report| report.wall);
+        match layer {
+            Layer::Mask => has_picture,
+            Layer::Wall => wall.is_some(),
+            Layer::WithoutWall => wall.is_some_and(|wall| wall.used),
+            _ => true,
+        }
+    };
+    let tool = RwSignal::new(Tool::Look);
+    let finish = Callback::new(move |stroke: Vec<(f64, f64)>| {
+        let Some(analysis) = session.analysis.get() else { return };
+        let columns = columns_in_view(&analysis, whole_line.get());
+        let stroke: Vec<Place> = stroke
+            .iter()
+            .map(|&(frame, height)| (frame, columns.start + height * (columns.end - columns.start)))
+            .collect();
+        session.change(|settings| match tool.get() {
+            Tool::Exclude => settings.edits.excluded.push(analysis.exclusion_under(&stroke)),
+            _ => settings.edits.correct(&analysis.corrections_along(&stroke)),
+        });
+    });
+    let pen = Pen { is_down: Signal::derive(move || tool.get() != Tool::Look), finish };
+    let is_compared = Memo::new(move |_| session.other_fit.read().is_some());
     let chip = move |layer: Layer| {
         view! {
             <label class="chip" title=layer.explanation()>
                 <input
                     type="checkbox"
-                    disabled=layer == Layer::Mask && !has_picture
+                    disabled=move || !has_layer(layer)
                     prop:checked=move || layers.get().shows(layer)
                     on:change=move |_| layers.set(layers.get().toggled(layer))
                 />
@@ -39,9 +64,12 @@ pub fn KymogramCard() -> impl IntoView {
     let caution = move || {
         let report = session.report.get()?;
         let text = match report.ete {
-            None => "Too few cycles for the filter to lock in. Do not rely on the fitted edges.",
-            Some(_) if report.fits_poorly() => {
+            None => "Too few cycles to judge the fit. Do not rely on the hidden edges.",
+            Some(_) if report.fits_poorly => {
                 "The model fits this recording poorly. Do not rely on the fitted edges; see the notes."
+            }
+            Some(_) if !report.poor_fit.is_empty() => {
+                "The model fits poorly in the frames shaded red. Do not rely on the fitted edges there."
             }
             Some(_) => return None,
         };
@@ -62,6 +90,7 @@ pub fn KymogramCard() -> impl IntoView {
                 class="kymogram"
                 label="Kymogram with the observed contours and the four fitted edges. Arrow keys move the cursor; plus and minus zoom."
                 span=Span::Zoomed
+                pen
                 draw=move |backend, scene| figure(scene, layers, whole_line).draw(backend)
                 picture=Box::new(move |scene| figure(scene, layers, whole_line).raster())
             />
@@ -73,6 +102,8 @@ pub fn KymogramCard() -> impl IntoView {
                 </label>
                 <ZoomButtons />
             </div>
+            <Tools tool />
+            <Show when=move || is_compared.get()><Comparison layers whole_line /></Show>
             <TimePlot
                 class="flow"
                 label="The model's glottal flow, with its 90% band"
@@ -80,6 +111,47 @@ pub fn KymogramCard() -> impl IntoView {
                 draw=|backend, scene| draw_flow(backend, &scene)
             />
         </section>
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Tool {
+    Look,
+    Correct,
+    Exclude,
+}
+
+#[component]
+fn Tools(tool: RwSignal<Tool>) -> impl IntoView {
+    let session = expect_context::<Session>();
+    let button = move |chosen: Tool, label: &'static str| {
+        view! { <button aria-pressed=move || (tool.get() == chosen).to_string() on:click=move |_| tool.set(chosen)>{label}</button> }
+    };
+    let hint = move || match tool.get() {
+        Tool::Look => "Scroll to zoom, drag to pan, click to move the cursor.",
+        Tool::Correct => "Click or draw where a fold's edge really is. The model is fitted again.",
+        Tool::Exclude => "Drag across the frames to leave out. The model is fitted again.",
+    };
+    let undo_label = move || {
+        session
+            .undo_target()
+            .flatten()
+            .map_or("Undo".into(), |title| format!("Undo: back to {title}"))
+    };
+    view! {
+        <div class="toolbar">
+            <div class="segments" role="group" aria-label="Tool">
+                {button(Tool::Look, "Look")} {button(Tool::Correct, "Correct edge")} {button(Tool::Exclude, "Exclude")}
+            </div>
+            <p class="readout">{hint}</p>
+            <button
+                title="Take back the last edit or change of settings"
+                disabled=move || session.undo_target().is_none() || session.job.read().is_some()
+                on:click=move |_| session.undo()
+            >
+                {undo_label}
+            </button>
+        </div>
     }
 }
 
@@ -96,7 +168,7 @@ fn ZoomButtons() -> impl IntoView {
         session.change(|settings| settings.frames = Some(frames));
     };
     view! {
-        <div class="group" title="Scroll to zoom, drag to pan, click to move the cursor">
+        <div class="group">
             <button aria-label="Zoom out" disabled=shows_all on:click=move |_| timeline.zoom_at_cursor(2.0)>"−"</button>
             <button aria-label="Zoom in" on:click=move |_| timeline.zoom_at_cursor(0.5)>"+"</button>
             <button disabled=shows_all on:click=move |_| timeline.view.set(timeline.whole.get())>"Show all"</button>

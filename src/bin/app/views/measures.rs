@@ -1,5 +1,6 @@
 //! The table of measures, and the notes on them.
 
+use kymotract::folds::Method;
 use kymotract::project::{Inference, Measure, MeasureGroup, Value, measures};
 use leptos::prelude::*;
 
@@ -9,11 +10,18 @@ use crate::session::Session;
 pub fn MeasuresCard() -> impl IntoView {
     let session = expect_context::<Session>();
     move || {
-        let groups = measures(session.report.read().as_ref()?);
+        let report = session.report.get()?;
+        let about_method = match report.settings.fit.method {
+            Method::TwoStage => "They allow for error in the model.",
+            Method::Paper => {
+                "“Best” is the likeliest particle. The paper's figures vary with the seed."
+            }
+        };
+        let groups = measures(&report);
         Some(view! {
             <section class="card measures" aria-label="Measures">
                 {groups.map(table)}
-                <p class="hint">"Ranges are 90% credible intervals. “Best” is the likeliest particle. Where the data do not identify a parameter, its range stands in place of an estimate. Figures of the fit vary with the seed, most of all in short recordings."</p>
+                <p class="hint">"Ranges are 90% credible intervals. " {about_method} " Where the data do not identify a quantity, its range stands in place of an estimate."</p>
             </section>
         })
     }
@@ -48,23 +56,23 @@ fn table(group: MeasureGroup) -> impl IntoView {
     }
 }
 
-fn cell(value: Value) -> impl IntoView {
+pub fn cell(value: Value) -> impl IntoView {
     let is_unidentified =
         value.inference.as_ref().is_some_and(|inference| !inference.is_identified);
     let (main, below) = match value.inference {
-        None => (value.text, Vec::new()),
+        None => (value.text, [None, None]),
         Some(Inference { interval, best, is_identified }) => {
-            let best = format!("best {best}");
+            let best = best.map(|best| format!("best {best}"));
             match is_identified {
-                true => (value.text, vec![interval, best]),
-                false => (interval, vec![best, "not identified".into()]),
+                true => (value.text, [Some(interval), best]),
+                false => (interval, [best, Some("not identified".into())]),
             }
         }
     };
     view! {
         <td class="value" class:unidentified=is_unidentified>
             {main}
-            {below.into_iter().map(|text| view! { <small>{text}</small> }).collect_view()}
+            {below.into_iter().flatten().map(|text| view! { <small>{text}</small> }).collect_view()}
         </td>
     }
 }

@@ -1,6 +1,8 @@
 //! The page's views. Each finds the session, and in the workspace the timeline, as context.
 
 mod calibration;
+mod comparison;
+mod edits;
 mod header;
 mod kymogram;
 mod measures;
@@ -30,6 +32,11 @@ pub fn App() -> impl IntoView {
     provide_context(tract);
     let pickers = opening::Pickers::provide(tract);
     request_animation_frame(move || session.warm_up());
+    window_event_listener(leptos::ev::beforeunload, move |event| {
+        if session.has_edits() {
+            event.prevent_default();
+        }
+    });
 
     let is_loading_another =
         Memo::new(move |_| session.job.read().as_ref().is_some_and(|job| job.title.is_some()));
@@ -73,7 +80,9 @@ fn Workspace(opened: Opened, is_stale: Memo<bool>) -> impl IntoView {
     };
     view! {
         <div class="workspace" inert=is_stale>
-            <div class="column inputs">{video} <settings::SettingsCard is_video /></div>
+            <div class="column inputs">{video} <settings::SettingsCard is_video />
+                <Show when=move || has_result.get()><edits::EditsCard /></Show>
+            </div>
             <div class="column figures">
                 <Show when=move || has_result.get() fallback=without_result>
                     <kymogram::KymogramCard />

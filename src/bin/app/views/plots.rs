@@ -1,9 +1,11 @@
 //! A figure against time on a canvas, with the shared cursor; and the parameter plots.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use kymotract::figures::{Area, Drawn, Raster, Scene, Theme, draw_parameter};
 use kymotract::folds::Parameter;
+use kymotract::job::Analysis;
 use leptos::html::{Canvas, Div};
 use leptos::prelude::*;
 use plotters_canvas::CanvasBackend;
@@ -26,6 +28,14 @@ pub enum Span {
     Whole,
 }
 
+/// While a pen is down, dragging draws on the plot and does not pan it.
+#[derive(Clone, Copy)]
+pub struct Pen {
+    pub is_down: Signal<bool>,
+    /// Gets each point's frame, and its height as a share of the plot's.
+    pub finish: Callback<Vec<(f64, f64)>>,
+}
+
 #[component]
 pub fn TimePlot(
     class: &'static str,
@@ -35,6 +45,10 @@ pub fn TimePlot(
     /// What lies under the plot.
     #[prop(optional)]
     picture: Option<Box<Picture>>,
+    /// The session's own, unless given.
+    #[prop(optional)]
+    analysis: Option<RwSignal<Option<Arc<Analysis>>>>,
+    #[prop(optional)] pen: Option<Pen>,
 ) -> impl IntoView {
     let (session, timeline) = (expect_context::<Session>(), expect_context::<Timeline>());
     let theme = expect_context::<Signal<Theme>>();
@@ -46,7 +60,7 @@ pub fn TimePlot(
         move || if span == Span::Zoomed { timeline.view.get() } else { timeline.whole.get() };
 
     Effect::new(move |_| {
-        let (analysis, size_px) = (session.analysis.get()?, size.get()?);
+        let (analysis, size_px) = (analysis.unwrap_or(session.analysis).get()?, size.get()?);
         let scene = Scene {
             analysis: &analysis,
             calibration: session.calibration.get(),
@@ -67,13 +81,28 @@ pub fn TimePlot(
     };
     // Where the press began, the view then, and whether it has since moved.
     let press = StoredValue::new(None::<(f64, Range<f64>, bool)>);
+    let stroke = RwSignal::new(Vec::new());
+    let extend_stroke = move |event: &MouseEvent| {
+        let top = frame.get().map_or(0.0, |frame| frame.get_bounding_client_rect().top());
+        let height = 1.0 - (f64::from(event.client_y()) - top - area().top) / area().height;
+        stroke
+            .write()
+            .push((frame_under(event).clamp(view().start, view().end), height.clamp(0.0, 1.0)));
+    };
+    let is_drawing = move || pen.is_some_and(|pen| pen.is_down.get());
     let on_down = move |event: PointerEvent| {
         if event.button() == 0 {
             frame.get().map(|frame| frame.set_pointer_capture(event.pointer_id()));
-            press.set_value(Some((event.client_x().into(), view(), false)));
+            match is_drawing() {
+                true => extend_stroke(&event),
+                false => press.set_value(Some((event.client_x().into(), view(), false))),
+            }
         }
     };
     let on_move = move |event: PointerEvent| {
+        if !stroke.read().is_empty() {
+            extend_stroke(&event);
+        }
         let Some((start_x, start_view, has_moved)) = press.get_value() else { return };
         let shift_px = f64::from(event.client_x()) - start_x;
         let frames = start_view.end - start_view.start;
@@ -87,6 +116,10 @@ pub fn TimePlot(
         }
     };
     let on_up = move |event: PointerEvent| {
+        let drawn = std::mem::take(&mut *stroke.write());
+        if let Some(pen) = pen.filter(|_| !drawn.is_empty()) {
+            pen.finish.run(drawn);
+        }
         if let Some((_, _, false)) = press.write_value().take() {
             timeline.seek(frame_under(&event));
         }
@@ -120,6 +153,13 @@ pub fn TimePlot(
         )
     };
     let cursor = move || timeline.offset() as f64;
+    let stroke_points = move || {
+        let (area, view) = (area(), view());
+        let point = |&(frame, height): &(f64, f64)| {
+            format!("{},{} ", area.x_of(&view, frame), area.top + (1.0 - height) * area.height)
+        };
+        stroke.read().iter().map(point).collect::<String>()
+    };
     view! {
         <div
             class=format!("plot {class}")
@@ -130,12 +170,14 @@ pub fn TimePlot(
             on:pointerdown=on_down
             on:pointermove=on_move
             on:pointerup=on_up
-            on:pointercancel=move |_| press.set_value(None)
+            on:pointercancel=move |_| { press.set_value(None); stroke.write().clear(); }
+            class:pen=is_drawing
             on:wheel=on_wheel
             on:keydown=move |event| on_key(timeline, &event)
         >
             <canvas node_ref=under style=move || covering(view())></canvas>
             <canvas node_ref=over class="drawing"></canvas>
+            <svg><polyline points=stroke_points /></svg>
             <div class="window" hidden=move || timeline.view.get() == view() style=move || covering(timeline.view.get())></div>
             <div class="cursor" hidden=move || !view().contains(&cursor()) style=move || covering(cursor()..cursor())></div>
         </div>

@@ -19,6 +19,19 @@ pub fn SettingsCard(is_video: bool) -> impl IntoView {
             session.refuse(Error::System(format!("The browser gave no random number: {cause}.")))
         }
     };
+    // The box stays ticked while the other fit is on its way.
+    let is_comparing = RwSignal::new(false);
+    Effect::new(move |_| session.job.read().is_none().then(|| is_comparing.set(false)));
+    let compare = move |event| {
+        is_comparing.set(event_target_checked(&event));
+        session.compare(is_comparing.get());
+    };
+    let choose_method = move |event| {
+        let chosen =
+            Method::BOTH.into_iter().find(|method| method.name() == event_target_value(&event));
+        session
+            .change(|settings| settings.fit = settings.fit.with_method(chosen.unwrap_or_default()));
+    };
     view! {
         <section class="card settings">
             <h2>"Analysis"</h2>
@@ -35,9 +48,18 @@ pub fn SettingsCard(is_video: bool) -> impl IntoView {
             </label>
             <label class="field">
                 <span>"Method"</span>
-                <select on:change=move |_| session.change(|settings| settings.fit.method = Method::Paper)>
-                    <option value="paper">"Paper (Drioli and Foresti)"</option>
+                <select prop:value=move || settings.read().fit.method.name() on:change=choose_method>
+                    {Method::BOTH.map(|method| view! { <option value=method.name()>{method.name()}</option> })}
                 </select>
+            </label>
+            <label class="check">
+                <input
+                    type="checkbox"
+                    disabled=move || session.job.read().is_some() || session.analysis.read().is_none()
+                    prop:checked=move || session.other_fit.read().is_some() || is_comparing.get()
+                    on:change=compare
+                />
+                "Show both methods"
             </label>
             <div class="pair with-action">
                 <Field
@@ -154,7 +176,7 @@ fn whole_number<T: std::str::FromStr>(text: &str) -> Result<T> {
 
 /// A setting as text. It always goes back to showing what is in force.
 #[component]
-fn Field(
+pub fn Field(
     label: &'static str,
     text: Signal<String>,
     apply: impl Fn(&str, &mut Settings) -> Result<()> + 'static,
