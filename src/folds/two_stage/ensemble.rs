@@ -33,9 +33,10 @@ const HISTORY: usize = VELOCITY + 2;
 const KEPT_SHARES: [f32; 2] = [0.5, 0.8];
 /// The shape takes only this share of each update, since the first stage has seen the same frames.
 const SHAPE_LEARNING: f32 = 0.6;
-/// The logs of frequency and scale stay this near the first stage's, so that no run of bad frames
-/// can send them past what floats hold.
-const MAX_LOG_DEPARTURE: f32 = 4.0;
+/// Frames that no larynx makes could drive the ensemble anywhere. So shape, frequency and scale stay
+/// this near their anchors, and edges within this many of the widest opening.
+const MAX_DEPARTURE: f32 = 1.5;
+const MAX_EDGE_WIDTHS: f32 = 3.0;
 
 /// Standard normals, drawn once and then dealt from random places, which is several times faster.
 pub struct Noise {
@@ -64,6 +65,9 @@ pub struct Ensemble<'a> {
     rows: Vec<Row>,
     /// What each member's parameters are drawn back to.
     anchors: [Row; LOWER_EDGE],
+    /// What is added to the anchors for the present cycle.
+    shifts: [f32; LOWER_EDGE],
+    max_edge_px: f32,
     steps_per_frame: usize,
     /// Of the lower edges, in G.
     amplitude: Row,
@@ -115,13 +119,15 @@ impl<'a> Ensemble<'a> {
             draws,
             rows,
             anchors,
+            shifts: Default::default(),
+            max_edge_px: MAX_EDGE_WIDTHS * largest(cycles.iter().map(|cycle| cycle.peak_width_px)),
             steps_per_frame,
             amplitude,
             width_range_px: width_range_px(draws),
         };
-        let shifts =
-            cycles.iter().find(|cycle| cycle.is_whole).map(|first| ensemble.resizing(first));
-        for (values, shift) in ensemble.rows.iter_mut().zip(shifts.unwrap_or_default()) {
+        let first = cycles.iter().find(|cycle| cycle.is_whole);
+        ensemble.shifts = first.map(|first| ensemble.resizing(first)).unwrap_or_default();
+        for (values, shift) in ensemble.rows.iter_mut().zip(ensemble.shifts) {
             *values = values.map(|value| value + shift);
         }
         ensemble
@@ -204,7 +210,8 @@ impl<'a> Ensemble<'a> {
                     both(|side| self.draws[block].matched.cycle.distortion_at(side, &phases[side]));
                 let edges = &mut frames[block * count + k];
                 *edges = both(|level| {
-                    placement.px(both(|side| edges[level][side] + added[side][level]))
+                    let px = placement.px(both(|side| edges[level][side] + added[side][level]));
+                    both(|side| within(px[side], Lanes::ZERO, self.max_edge_px))
                 });
             }
         }
@@ -227,7 +234,9 @@ impl<'a> Ensemble<'a> {
 
     /// One cycle's random walk of the parameters.
     pub fn wander(&mut self, cycle: &Cycle, unrest: &Unrest, noise: &mut Noise) {
-        let shifts = self.resizing(cycle);
+        if cycle.is_whole {
+            self.shifts = self.resizing(cycle);
+        }
         let standard: [Row; shape::COUNT] = std::array::from_fn(|_| noise.row());
         let [pitch, size, left, right, midline, abduction] = std::array::from_fn(|_| noise.row());
         for block in 0..BLOCKS {
@@ -243,13 +252,11 @@ impl<'a> Ensemble<'a> {
             steps[MIDLINE_PX] = midline[block] * unrest.midline_px;
             steps[ABDUCTION_PX] = abduction[block] * unrest.abduction_px;
             for (k, step) in steps.into_iter().enumerate() {
-                let anchor = self.anchors[k][block] + shifts[k];
+                let anchor = self.anchors[k][block] + self.shifts[k];
                 let kept =
                     if cycle.is_whole { KEPT_SHARES[usize::from(k >= shape::COUNT)] } else { 1.0 };
                 let departure = (self.rows[k][block] - anchor) * kept + step;
-                let reach =
-                    Lanes::splat(if k >= MIDLINE_PX { f32::MAX } else { MAX_LOG_DEPARTURE });
-                self.rows[k][block] = anchor + departure.fast_max(-reach).fast_min(reach);
+                self.rows[k][block] = anchor + departure;
             }
         }
     }
@@ -262,6 +269,11 @@ impl<'a> Ensemble<'a> {
             *values = row(|b| values[b] + (learnt[b] - values[b]) * SHAPE_LEARNING);
         }
         rest.iter_mut().for_each(|values| update.apply(values));
+        for ((values, anchors), shift) in
+            self.rows[..MIDLINE_PX].iter_mut().zip(&self.anchors).zip(self.shifts)
+        {
+            *values = row(|b| within(values[b], anchors[b] + shift, MAX_DEPARTURE));
+        }
     }
 }
 
@@ -274,4 +286,9 @@ fn width_range_px(draws: &[Draws; BLOCKS]) -> [f32; 2] {
         }))
     });
     [smallest(widths_px.clone()), largest(widths_px)]
+}
+
+#[inline(always)]
+fn within(value: Lanes, centre: Lanes, reach: f32) -> Lanes {
+    value.fast_max(centre - reach).fast_min(centre + reach)
 }
