@@ -31,8 +31,10 @@ use super::{Fit, FitSettings};
 use crate::kymogram::{Cues, Cycle, frames_of};
 
 pub const MIN_PARTICLES: usize = kalman::MEMBERS;
-/// A window has one shape. It holds at least this many cycles and frames, where the stretch does.
-const WINDOW: (usize, usize) = (16, 700);
+/// A window has one shape. Where the stretch allows, it holds this many cycles at least, and a
+/// quarter of the stretch's frames within these limits.
+const WINDOW_CYCLES: usize = 16;
+const WINDOW_FRAMES: (usize, usize) = (700, 1600);
 
 pub fn fit(cues: &Cues, settings: FitSettings, progress: &mut dyn FnMut(f32)) -> Fit {
     let mut fit = Fit::empty(cues, PRIOR_LOG_WIDTHS);
@@ -51,7 +53,10 @@ pub fn fit(cues: &Cues, settings: FitSettings, progress: &mut dyn FnMut(f32)) ->
 }
 
 fn windows(cycles: &[Cycle]) -> impl Iterator<Item = Range<usize>> {
-    let count = (cycles.len() / WINDOW.0).min(frames_of(cycles).len() / WINDOW.1).max(1);
+    let frames = frames_of(cycles).len();
+    let count = (cycles.len() / WINDOW_CYCLES)
+        .min(frames / (frames / 4).clamp(WINDOW_FRAMES.0, WINDOW_FRAMES.1))
+        .max(1);
     let bound = move |window: usize| (window as u64 * cycles.len() as u64 / count as u64) as usize;
     (0..count).map(move |window| bound(window)..bound(window + 1))
 }
