@@ -62,8 +62,7 @@ test("zooming and panning choose a range to analyse", withSample("Pitch glide", 
   const middle = await centre(page.locator(".kymogram"));
   await page.mouse.move(...middle);
   await page.mouse.wheel(0, 120);
-  await drag(page, middle, [-380, 0]);
-  await drag(page, middle, [-380, 0]);
+  for (let drags = 0; drags < 3; drags++) await drag(page, middle, [-380, 0]);
   await page.getByRole("button", { name: "Analyse this range" }).click();
   const part = await pageReport(page);
   assert.ok(part.first_frame > 300 && part.frames > 170 && part.frames < 240 && part.f0_hz > whole.f0_hz + 2);

@@ -4,6 +4,11 @@
 //! standard deviations are added to it in quadrature. They were set so that 90% intervals hold the
 //! truth nine times in ten on simulated larynges of other kinds: see `docs/validation.md`.
 
+use crate::folds::Interval;
+
+/// 90% of a Gaussian lies within this many standard deviations.
+pub const REACH: f32 = 1.645;
+
 #[derive(Clone, Copy)]
 pub struct Allowance {
     /// As shares of a fold's peak.
@@ -65,13 +70,28 @@ impl Allowance {
                 share * trouble,
             )
         };
-        let sub_phase = with([0.09, 0.06], 0.4);
+        let sub_phase = with([0.09, 0.08], 0.4);
         Self {
             hidden_edge: with([0.03, 0.03], 0.3),
             midline: with([0.03; 2], 0.2),
-            overshoot: if circumstances.uses_wall { wall_misfit } else { 0.3 },
+            overshoot: if circumstances.uses_wall { wall_misfit } else { 0.4 },
             parameters: [with([0.04; 2], 0.2), with([0.06, 0.04], 0.65), with([0.08, 0.05], 0.6)],
-            closed_shares: [with([0.02; 2], 0.1), sub_phase, sub_phase, sub_phase],
+            closed_shares: [with([0.035; 2], 0.1), sub_phase, sub_phase, sub_phase],
         }
+    }
+}
+
+/// A mean and a variance.
+pub type Moments = (f32, f32);
+
+pub fn interval((mean, variance): Moments, allowance: f32) -> Interval {
+    let reach = REACH * (variance + allowance * allowance).sqrt();
+    Interval { estimate: mean, low: mean - reach, high: mean + reach }
+}
+
+pub fn lopsided(moments: Moments, allowance: f32, more_upward: f32) -> Interval {
+    Interval {
+        high: interval(moments, libm::hypotf(allowance, more_upward)).high,
+        ..interval(moments, allowance)
     }
 }

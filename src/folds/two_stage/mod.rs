@@ -12,6 +12,7 @@ mod likelihood;
 mod limit_cycle;
 mod posterior;
 mod shape;
+mod snapshot;
 mod stretch;
 mod summary;
 mod tracker;

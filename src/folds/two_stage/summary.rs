@@ -2,24 +2,20 @@
 
 use std::ops::Range;
 
-use super::allowance::{Allowance, Circumstances};
-use super::ensemble::{Ensemble, LOG_FREQUENCY};
-use super::likelihood::in_contact;
+use super::allowance::{Allowance, Circumstances, REACH, interval, lopsided};
 use super::posterior::Draws;
-use super::shape::{self, LOG_FREQUENCY_RATIO, LOG_LAG, LOG_UPPER_GAIN, MAX_LAG_PERIODS};
+use super::shape::{self, LOG_FREQUENCY_RATIO, LOG_LAG, LOG_UPPER_GAIN};
+use super::snapshot::{Outlook, Smoothed};
 use super::stretch::{Sight, Stretch};
 use super::unrest::Scatter;
 use super::wave::phase;
-use crate::base::simd::{LANES, Lanes, positive_part};
-use crate::base::stats::{best_by, mean};
+use crate::base::simd::Lanes;
+use crate::base::stats::mean;
 use crate::folds::kalman::{self, BLOCKS, MEMBERS, Row, moments, row};
 use crate::folds::model::{FourEdges, both};
 use crate::folds::scores::{SHUT_SHARE, closed_frames};
-use crate::folds::{CycleFit, Estimate, FrameFit, Interval, Parameter, SHOWN_PARTICLES};
+use crate::folds::{CycleFit, Estimate, FrameFit, Parameter};
 use crate::kymogram::Cycle;
-
-/// 90% of a Gaussian lies within this many standard deviations.
-const REACH: f32 = 1.645;
 
 /// The log of high over low in the 90% prior interval of f, τ and ξ. That of f is the paper's.
 pub const PRIOR_LOG_WIDTHS: [f32; 3] =
@@ -29,106 +25,8 @@ const KEPT_VARIANCE: f32 = 0.4;
 /// No limit cycle is like a mean cycle that it misses by more than this share of the swing.
 const MAX_SHAPE_MISFIT: f32 = 0.12;
 
-/// A mean and a variance.
-type Moments = (f32, f32);
-
-fn interval((mean, variance): Moments, allowance: f32) -> Interval {
-    let reach = REACH * (variance + allowance * allowance).sqrt();
-    Interval { estimate: mean, low: mean - reach, high: mean + reach }
-}
-
-fn lopsided(moments: Moments, allowance: f32, more_upward: f32) -> Interval {
-    Interval {
-        high: interval(moments, libm::hypotf(allowance, more_upward)).high,
-        ..interval(moments, allowance)
-    }
-}
-
 fn rms(values: impl Iterator<Item = f32>) -> Option<f32> {
     mean(values.map(|value| f64::from(value * value))).map(|square| square.sqrt() as f32)
-}
-
-/// The ensemble in one frame, in pixels and without the drift.
-pub struct Smoothed {
-    /// As if the folds could pass through each other.
-    free: FourEdges<Moments>,
-    met: FourEdges<f32>,
-    left_share: f32,
-    flow: Moments,
-    midline: Moments,
-    shown: [FourEdges<f32>; SHOWN_PARTICLES],
-}
-
-impl Smoothed {
-    pub fn new(edges: &FourEdges<Row>, left_shares: &Row, midline_px: &Row) -> Self {
-        let met: [FourEdges<Lanes>; BLOCKS] = std::array::from_fn(|b| {
-            both(|level| in_contact(both(|side| edges[level][side][b]), left_shares[b]))
-        });
-        let width = |b: usize, level: usize| positive_part(met[b][level][0] + met[b][level][1]);
-        Self {
-            free: both(|level| both(|side| moments(&edges[level][side]))),
-            met: both(|level| both(|side| kalman::mean(&row(|b| met[b][level][side])))),
-            left_share: kalman::mean(left_shares),
-            flow: moments(&row(|b| width(b, 0).fast_min(width(b, 1)))),
-            midline: moments(midline_px),
-            shown: std::array::from_fn(|k| {
-                both(|level| both(|side| met[k / LANES][level][side].as_array()[k % LANES]))
-            }),
-        }
-    }
-
-    fn visible(&self, side: usize) -> f32 {
-        self.met[0][side].min(self.met[1][side])
-    }
-
-    /// Of the motion.
-    fn share(&self, side: usize) -> f32 {
-        [self.left_share, 1.0 - self.left_share][side]
-    }
-
-    fn edge(&self, level: usize, side: usize, [allowance_px, overshoot_px]: [f32; 2]) -> Interval {
-        let free = self.free[level];
-        let meeting = free[side].0 - self.share(side) * (free[0].0 + free[1].0);
-        // Folds that are too wide or too narrow alike still meet in the same place.
-        let [apart, met] = [
-            lopsided(free[side], allowance_px, overshoot_px),
-            interval((meeting, 0.25 * free[side].1), 0.5 * allowance_px),
-        ];
-        Interval::around(self.met[level][side], [apart.low.max(met.low), apart.high.max(met.high)])
-    }
-}
-
-/// The ensemble at the end of a cycle, and what it expected at the start.
-pub struct Outlook {
-    /// The moments of each log, and the log in the member that came nearest to the cycle's frames.
-    logs: [[(Moments, f32); 2]; 3],
-    forecast_px: Vec<FourEdges<f32>>,
-}
-
-impl Outlook {
-    pub fn new(
-        ensemble: &Ensemble,
-        periods_frames: [f32; 2],
-        squared_errors: &Row,
-        forecast_px: Vec<FourEdges<f32>>,
-    ) -> Self {
-        let member = |values: &Row, k: usize| values[k / LANES].as_array()[k % LANES];
-        let best = best_by(0..MEMBERS, |&k| -member(squared_errors, k)).unwrap_or(0);
-        let [frequency, ratio] = [LOG_FREQUENCY, LOG_FREQUENCY_RATIO].map(|k| ensemble.row(k));
-        let longest = Lanes::splat(libm::logf(MAX_LAG_PERIODS));
-        let logs = [
-            both(|side| {
-                let log_period = libm::logf(periods_frames[side]);
-                row(|b| frequency[b] + ratio[b] * [0.5, -0.5][side] - log_period)
-            }),
-            both(|side| row(|b| ensemble.row(LOG_LAG + side)[b].fast_min(longest) - frequency[b])),
-            both(|side| *ensemble.row(LOG_UPPER_GAIN + side)),
-        ];
-        Self {
-            logs: logs.map(|pair| pair.map(|log| (moments(&log), member(&log, best)))),
-            forecast_px,
-        }
-    }
 }
 
 /// What a window's cycles share.
@@ -271,7 +169,7 @@ impl<'a> Summary<'a> {
                 if is_open && lead_px > hidden_px { seen_px } else { hidden_px.max(seen_px) };
             // The overshoot grows as the upper edge draws away from the lower.
             let overshoot_px = (level as f32 * allowances[side].overshoot * own_peak_px)
-                .min(-2.0 * lead_px)
+                .min(-3.0 * lead_px)
                 .max(0.0);
             smoothed.edge(level, side, [allowance_px, overshoot_px]).map(|px| px + drift_px[side])
         };

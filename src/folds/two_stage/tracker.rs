@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::ensemble::{Ensemble, MIDLINE_PX, Noise, Stepper};
 use super::likelihood::{in_contact, visible};
 use super::posterior::Draws;
+use super::snapshot::{Outlook, Smoothed};
 use super::stretch::{Sight, Stretch};
-use super::summary::{Outlook, Smoothed};
 use super::unrest::Unrest;
 use crate::base::simd::{Lanes, positive_part};
 

@@ -1,10 +1,11 @@
 //! The other method's fit of the same recording, and both methods' figures side by side.
 
-use kymotract::figures::{KymogramFigure, Layers, Scene};
+use kymotract::figures::Layers;
 use kymotract::folds::Method;
 use kymotract::project::{Measure, Report, measures};
 use leptos::prelude::*;
 
+use super::kymogram::figure;
 use super::measures::cell;
 use super::plots::{Span, TimePlot};
 use crate::session::Session;
@@ -15,13 +16,6 @@ const COMPARED: [&str; 5] =
 #[component]
 pub fn Comparison(layers: RwSignal<Layers>, whole_line: RwSignal<bool>) -> impl IntoView {
     let session = expect_context::<Session>();
-    fn figure(
-        scene: Scene,
-        layers: RwSignal<Layers>,
-        whole_line: RwSignal<bool>,
-    ) -> KymogramFigure {
-        KymogramFigure { scene, layers: layers.get(), shows_whole_line: whole_line.get() }
-    }
     let table = move || {
         let (shown, other) = (session.report.get()?, session.other_fit.get()?);
         let reports = [Report::new(&other, shown.calibration), shown];

@@ -17,13 +17,6 @@ pub fn KymogramCard() -> impl IntoView {
     let (layers, whole_line) = (RwSignal::new(Layers::default()), RwSignal::new(false));
     let has_picture =
         session.analysis.get_untracked().is_some_and(|analysis| analysis.segmentation.is_some());
-    fn figure(
-        scene: Scene,
-        layers: RwSignal<Layers>,
-        whole_line: RwSignal<bool>,
-    ) -> KymogramFigure {
-        KymogramFigure { scene, layers: layers.get(), shows_whole_line: whole_line.get() }
-    }
     let has_layer = move |layer: Layer| {
         let wall = session.report.read().as_ref().and_then(|report| report.wall);
         match layer {
@@ -112,6 +105,14 @@ pub fn KymogramCard() -> impl IntoView {
             />
         </section>
     }
+}
+
+pub fn figure(
+    scene: Scene,
+    layers: RwSignal<Layers>,
+    whole_line: RwSignal<bool>,
+) -> KymogramFigure {
+    KymogramFigure { scene, layers: layers.get(), shows_whole_line: whole_line.get() }
 }
 
 #[derive(Clone, Copy, PartialEq)]
