@@ -12,6 +12,9 @@ use crate::base::stats::best_by;
 /// The columns of the `[left, right]` folds' edges in one frame, or `None` when they touch.
 pub type Contour = Option<[f32; 2]>;
 
+/// Noise does not darken this many pixels in a row.
+const MIN_BRIEF_OPENING_PX: usize = 6;
+
 /// `mask` covers the band's columns of `kymogram`.
 pub fn contours(
     kymogram: &Grid<u8>,
@@ -28,9 +31,16 @@ pub fn contours(
         let first = (band.columns.start..first).rev().take_while(is_dark).last().unwrap_or(first);
         Some(first..=(last + 1..band.columns.end).take_while(is_dark).last().unwrap_or(last))
     };
+    // Erosion wipes out an opening of one or two frames, however wide it is.
+    let brief_opening = |frame: usize| {
+        let row = &kymogram.row(frame)[band.columns.clone()];
+        let dark: Vec<usize> = (0..row.len()).filter(|&x| row[x] <= threshold).collect();
+        let run = dark.chunk_by(|a, b| b - a == 1).max_by_key(|run| run.len())?;
+        (run.len() >= MIN_BRIEF_OPENING_PX).then(|| run[0]..=run[run.len() - 1])
+    };
     let mut openings: Vec<_> = (0..kymogram.height())
         .map(|frame| {
-            let run = widest_run(mask.row(frame))?;
+            let run = widest_run(mask.row(frame)).or_else(|| brief_opening(frame))?;
             dark_within(frame, band.columns.start + run.start()..=band.columns.start + run.end())
         })
         .collect();

@@ -239,11 +239,14 @@ fn fold_f0s(
 ) -> [Option<f64>; 2] {
     let f0_of = |stretches: &Vec<Vec<Cycle>>| f0_cycles_per_frame(stretches.iter().flatten());
     let own = vibration.fold_stretches.each_ref().map(f0_of);
+    let Some(shared) = f0_of(&vibration.stretches).filter(|_| vibration.is_in_step) else {
+        return own;
+    };
     let longest = kept.iter().max_by_key(|run| run.len()).map(|run| &edges_px[run.clone()]);
-    let pitches = f0_of(&vibration.stretches)
-        .zip(longest)
-        .and_then(|(f0, edges_px)| two_pitches(edges_px, f0));
-    pitches.map_or(own, |pitches| pitches.map(Some))
+    // Folds in step differ in their count of pulses only where one of them has lost some in noise.
+    let trusted = |f0: f64| if (f0 / shared - 1.0).abs() < 0.02 { f0 } else { shared };
+    let pitches = longest.and_then(|edges_px| two_pitches(edges_px, shared));
+    pitches.map_or(own.map(|f0| f0.map(trusted)), |pitches| pitches.map(Some))
 }
 
 #[cfg(test)]

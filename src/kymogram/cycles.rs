@@ -30,6 +30,8 @@ pub struct Cycle {
     pub opening_frame: Option<f64>,
     /// `None` if they did not touch after it.
     pub closing_frame: Option<f64>,
+    /// Open frames outside those two instants, where the folds touch more than once.
+    pub other_open_frames: usize,
 }
 
 impl Cycle {
@@ -60,7 +62,8 @@ impl Cycle {
 
     /// The paper's ROP.
     pub fn open_quotient(&self) -> f64 {
-        if self.closes() { (self.open_frames() / self.period_frames).min(1.0) } else { 1.0 }
+        let open_frames = self.open_frames() + self.other_open_frames as f64;
+        if self.closes() { (open_frames / self.period_frames).min(1.0) } else { 1.0 }
     }
 }
 
@@ -197,7 +200,10 @@ fn cycle(width_px: &[f32], frames: Range<usize>, pulse: Pulse, is_whole: bool) -
         open as f64
             + (shut as f64 - open as f64) * f64::from((width_px[open] - threshold_px) / slope)
     };
+    let outside = (frames.start..before.unwrap_or(frames.start))
+        .chain(after.unwrap_or(frames.end)..frames.end);
     Cycle {
+        other_open_frames: outside.filter(|frame| !is_shut(frame)).count(),
         opening_frame: before.map(|shut| crossing(shut, shut + 1, shut + 2)),
         closing_frame: after.map(|shut| crossing(shut, shut - 1, shut.wrapping_sub(2))),
         frames,

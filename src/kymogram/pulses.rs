@@ -1,11 +1,14 @@
 //! The glottal pulses of a signal, grouped into stretches of unbroken vibration.
 
 use super::period::{Probe, probe_periods};
-use crate::base::stats::{gaussian_kernel, largest, quantile, smallest, smoothed};
+use crate::base::stats::{best_by, gaussian_kernel, largest, quantile, smallest, smoothed};
 
 /// A pulse stands out from the troughs beside it by this share of what the large pulses do.
 const MIN_PROMINENCE_SHARE: f32 = 0.1;
 const MIN_PROMINENCE_PX: f32 = 0.5;
+/// Whatever the period, a hump is a pulse if it rises from the first of these shares of its
+/// neighbours' height to the second, and falls again.
+const FULL_PULSE_SHARES: [f32; 2] = [0.2, 0.7];
 /// A longer wait for the next pulse, in periods, ends the stretch.
 const MAX_GAP_PERIODS: f32 = 2.6;
 /// A recording with room for more pulses than this must show at least this many in a row.
@@ -55,9 +58,32 @@ pub fn find_pulses(signal: &[f32]) -> Option<PulseTrain> {
         })
         .filter(|stretch| stretch.len() >= MIN_STRETCH_PULSES.min(room.saturating_sub(1)))
         .filter(|stretch| is_periodic(stretch, &probes))
-        .map(<[Pulse]>::to_vec)
+        .map(|stretch| with_missed_pulses(&smooth, stretch))
         .collect();
     (!stretches.is_empty()).then_some(PulseTrain { smooth, stretches })
+}
+
+/// Just after a jump in pitch, the old period hides whole pulses between those found.
+fn with_missed_pulses(smooth: &[f32], found: &[Pulse]) -> Vec<Pulse> {
+    let mut pulses = vec![found[0]];
+    for &next in &found[1..] {
+        let before = pulses[pulses.len() - 1];
+        let between = &smooth[before.top_frame..=next.top_frame];
+        let (floor, top) =
+            (smallest(between.iter().copied()), between[0].min(between[between.len() - 1]));
+        let [low, high] = FULL_PULSE_SHARES.map(|share| floor + share * (top - floor));
+        let frames: Vec<usize> = (before.top_frame..=next.top_frame).collect();
+        let humps: Vec<&[usize]> =
+            frames.split(|&frame| smooth[frame] <= low).filter(|hump| !hump.is_empty()).collect();
+        let inner = humps.get(1..humps.len().saturating_sub(1)).unwrap_or_default();
+        let tops =
+            inner.iter().filter_map(|hump| best_by(hump.iter().copied(), |&frame| smooth[frame]));
+        let missed: Vec<usize> = tops.filter(|&frame| smooth[frame] >= high).collect();
+        let rough_period_frames = between.len() as f32 / (missed.len() + 1) as f32;
+        pulses.extend(missed.into_iter().map(|top_frame| Pulse { top_frame, rough_period_frames }));
+        pulses.push(next);
+    }
+    pulses
 }
 
 /// How far the top stands above the troughs, or `None` if a higher top lies in the same cycle.

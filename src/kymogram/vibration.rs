@@ -35,23 +35,29 @@ impl Vibration {
             let own = moves.then(|| stretches_within(&edges_px[side], &width_px, kept).ok());
             own.flatten().unwrap_or_default()
         });
-        let is_in_step =
-            match fold_stretches.each_ref().map(|own| f0_cycles_per_frame(own.iter().flatten())) {
-                [Some(left), Some(right)] => {
-                    let has_two_pitches = left.max(right) > TWO_PITCHES_RATIO * left.min(right);
-                    agreement(&edges_px, fold_stretches[0].iter().flatten())
-                        > IN_STEP_CORRELATIONS[usize::from(has_two_pitches)]
-                }
-                _ => true,
-            };
+        let f0_of = |stretches: &Vec<Vec<Cycle>>| f0_cycles_per_frame(stretches.iter().flatten());
+        let [low, high] = match fold_stretches.each_ref().map(f0_of) {
+            [Some(left), Some(right)] => [left.min(right), left.max(right)],
+            _ => [0.0; 2],
+        };
+        let least_agreement = IN_STEP_CORRELATIONS[usize::from(high > TWO_PITCHES_RATIO * low)];
+        let is_in_step = high == 0.0
+            || agreement(&edges_px, fold_stretches[0].iter().flatten()) > least_agreement;
 
-        // Folds that are out of step can leave the width between them with no rhythm of its own.
+        // Folds that are out of step can leave the width between them with no rhythm, or with that of
+        // their beat, or with two openings a cycle.
+        let is_a_fold_s =
+            |f0: f64| (low / TWO_PITCHES_RATIO..high * TWO_PITCHES_RATIO).contains(&f0);
         let covered = |stretches: &[Vec<Cycle>]| {
             stretches.iter().flatten().map(|cycle| cycle.frames.len()).sum::<usize>() as f32
         };
         let livelier = &fold_stretches[usize::from(speeds[1] > speeds[0])];
         let stretches = match stretches_within(&width_px, &width_px, kept) {
-            Ok(found) if is_in_step || covered(livelier) < FOLD_ADVANTAGE * covered(&found) => {
+            Ok(found) if is_in_step => found,
+            Ok(found)
+                if f0_of(&found).is_some_and(is_a_fold_s)
+                    && covered(livelier) < FOLD_ADVANTAGE * covered(&found) =>
+            {
                 found
             }
             Err(error) if is_in_step => return Err(error),

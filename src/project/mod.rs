@@ -10,5 +10,6 @@ pub mod tract;
 
 pub use calibration::{Calibration, parse_capture_fps, parse_mm_per_px};
 pub use measures::{Inference, Measure, MeasureGroup, Value, measures};
+pub use notes::cautions;
 pub use report::{ClosedPhases, FoldReport, Posterior, Report, Share, WallReport};
 pub use tables::{cycles_csv, edges_csv};

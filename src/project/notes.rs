@@ -25,6 +25,41 @@ pub fn notes(analysis: &Analysis, report: &Report) -> Vec<String> {
         .collect()
 }
 
+/// What a reader must see before any number, in a few words each.
+pub fn cautions(report: &Report) -> Vec<&'static str> {
+    let fit = match report.ete {
+        None => Some("Too few cycles to judge the fit. Do not rely on the hidden edges."),
+        Some(_) if report.fits_poorly => {
+            Some("The model fits this recording poorly. Do not rely on the fitted edges.")
+        }
+        Some(_) if !report.poor_fit.is_empty() => Some(
+            "The model fits poorly in the frames shaded red. Do not rely on the fitted edges there.",
+        ),
+        Some(_) => None,
+    };
+    let others = [
+        (
+            report.calibration.is_ordinary_rate(),
+            "At this rate the video is stroboscopic: its cycles are sweeps, not the voice's own.",
+        ),
+        (
+            report.f0_cycles_per_frame.recip() < MIN_FRAMES_PER_CYCLE,
+            "Too few frames a cycle. Do not rely on the hidden edges.",
+        ),
+        (
+            has_two_pitches(report),
+            "The folds vibrate at different frequencies. Read each fold's F0.",
+        ),
+    ];
+    fit.into_iter().chain(others.into_iter().filter(|other| other.0).map(|other| other.1)).collect()
+}
+
+fn has_two_pitches(report: &Report) -> bool {
+    let f0s = report.left.f0_cycles_per_frame.zip(report.right.f0_cycles_per_frame);
+    report.cycles >= 5
+        && f0s.is_some_and(|(left, right)| left.max(right) > DIFFERENT_F0_RATIO * left.min(right))
+}
+
 fn on_vibration(analysis: &Analysis, report: &Report) -> Vec<String> {
     let mut notes = Vec::new();
     let unfitted = analysis
@@ -62,10 +97,8 @@ fn on_vibration(analysis: &Analysis, report: &Report) -> Vec<String> {
         notes.push(format!("A cycle spans only {frames_per_cycle:.1} frames, so the open quotient and the lag are coarse."));
     }
     match report.folds().map(|fold| fold.f0_cycles_per_frame) {
-        [Some(left), Some(right)]
-            if left.max(right) > DIFFERENT_F0_RATIO * left.min(right) && report.cycles >= 5 =>
-        {
-            notes.push("The folds vibrate at different frequencies. Read each fold's F0; the overall F0 and jitter mix the two.".into());
+        _ if has_two_pitches(report) => {
+            notes.push("The folds vibrate at different frequencies. Read each fold's F0; the overall F0 and jitter follow one, or mix the two.".into());
         }
         f0s => notes.extend(
             Side::BOTH.into_iter().filter(|&side| f0s[side as usize].is_none()).map(|side| {
@@ -83,9 +116,15 @@ fn on_fit(analysis: &Analysis, report: &Report) -> Vec<String> {
     let is_paper = report.settings.fit.method == Method::Paper;
     let Some(ete) = report.ete else {
         return vec![format!(
-            "Too few cycles: a fit is scored from the fourth whole cycle of a stretch, and this recording \
+            "Too few cycles: a fit is scored from the fourth whole cycle of a stretch, and the longest \
              has {}. ETE and ECE are not measured, and no parameter or closed sub-phase is identified.",
-            report.cycles
+            analysis
+                .cues
+                .stretches
+                .iter()
+                .map(|cycles| cycles.iter().filter(|cycle| cycle.is_whole).count())
+                .max()
+                .unwrap_or(0)
         )];
     };
     let mut notes = Vec::new();

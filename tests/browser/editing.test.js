@@ -39,7 +39,9 @@ test("drawn edits are refitted as the command line would, and undone one by one"
   assertSameReport(excluded, command("folds", clip, "--exclude", `${first}:${last}`, ...flags));
 
   assertSameReport(await undo(page), corrected);
-  assertSameReport(await undo(page), found);
+  await stroke(page, "Exclude", [0.2, 0.5], [0.1, 0]);
+  for (let presses = 0; presses < 2; presses++) await page.keyboard.press("Control+z");
+  assertSameReport(await pageReport(page), found);
 }));
 
 test("edits can be typed, and outlive a moved line and another input through undo", withClip(async (page) => {

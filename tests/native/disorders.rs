@@ -199,10 +199,14 @@ fn a_pause_parts_two_stretches() {
 fn pitch_may_glide_two_octaves_or_jump() {
     let glide = |time: f64| Moment { period_frames: [36.0 * libm::pow(0.25, time); 2], ..STEADY };
     assert_eq!(Case::new(2000, glide).assert_followed("glide", 0.05, 0.9).fitted_share(), 1.0);
-    for (name, periods) in [("jump up", [26.7, 14.8]), ("jump down", [13.3, 30.8])] {
+    for (name, periods) in
+        [("jump up", [26.7, 14.8]), ("jump down", [13.3, 30.8]), ("octave jump", [25.0, 12.5])]
+    {
         let jump =
             |time: f64| Moment { period_frames: [periods[usize::from(time > 0.5)]; 2], ..STEADY };
-        assert!(Case::new(800, jump).assert_followed(name, 0.06, 1.2).fitted_share() > 0.95);
+        let case = Case::new(800, jump).assert_followed(name, 0.06, 1.2);
+        assert!(case.fitted_share() > 0.95);
+        assert_near(case.report.cycles as f64, 400.0 / periods[0] + 400.0 / periods[1], 2.5);
     }
 }
 
@@ -215,9 +219,11 @@ fn period_doubling_is_followed_and_named() {
 
 #[test]
 fn each_fold_may_have_its_own_frequency_even_when_the_width_has_no_rhythm() {
-    for (name, period_frames, rest_px) in
-        [("two pitches", [20.0, 16.7], 8.0), ("two pitches, 2:3", [26.6, 17.8], 10.0)]
-    {
+    for (name, period_frames, rest_px) in [
+        ("two pitches", [20.0, 16.7], 8.0),
+        ("two pitches, 2:3", [26.6, 17.8], 10.0),
+        ("two pitches, 5:7", [25.0, 17.86], 8.0),
+    ] {
         let case = Case::new(800, |_| Moment { period_frames, rest_px: [rest_px; 2], ..STEADY });
         let case = case.assert_followed(name, 0.06, 1.3);
         for (fold, period) in case.report.folds().into_iter().zip(period_frames) {
@@ -227,8 +233,27 @@ fn each_fold_may_have_its_own_frequency_even_when_the_width_has_no_rhythm() {
                     && (fold.lag_cycles.low..fold.lag_cycles.high).contains(&0.13)
             );
         }
+        let open = case.analysis.cues.edges_px.iter().map(|edges| f64::from(*edges != [0.0; 2]));
+        assert_near(case.report.open_quotient, mean(open).unwrap(), 0.06);
         assert!(case.fitted_share() > 0.97 && case.has_note("out of step"));
     }
+}
+
+#[test]
+fn folds_half_a_cycle_apart_open_twice_a_cycle_and_keep_one_f0() {
+    let case = Case::new(800, |_| Moment { right_delay_cycles: 0.46, ..STEADY });
+    let [left, right] = case.report.folds().map(|fold| fold.f0_cycles_per_frame.unwrap());
+    for f0 in [case.report.f0_cycles_per_frame, left, right] {
+        assert_near(f0 * 23.3, 1.0, 0.005);
+    }
+}
+
+#[test]
+fn a_small_swing_in_a_wide_gap_does_not_identify_the_lag() {
+    let breathy = Moment { amplitude_px: [2.25; 2], rest_px: [18.0; 2], ..STEADY };
+    let lag =
+        Case::new(1200, |_| breathy).assert_followed("breathy", 0.05, 0.6).report.left.lag_cycles;
+    assert!(!lag.identified && (lag.low..lag.high).contains(&0.13));
 }
 
 #[test]

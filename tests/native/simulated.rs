@@ -151,6 +151,16 @@ fn widths_hold_at_five_frames_a_cycle() {
 }
 
 #[test]
+fn openings_of_one_or_two_frames_are_all_counted() {
+    let larynx = Larynx { f0_hz: 1130.0, ..Larynx::default() };
+    let analysis = analyse(
+        &mut film(larynx, Camera { frames: 200, ..Camera::default() }),
+        Settings::default(),
+    );
+    assert_near(report(&analysis.unwrap()).f0_hz, 1130.0, 10.0);
+}
+
+#[test]
 fn a_line_that_ends_inside_the_opening_is_refused() {
     let mut recording = film(Larynx::default(), Camera { frames: 150, ..Camera::default() });
     for line in ["60,104,95,104", "80,104,96,104"] {

@@ -54,6 +54,8 @@ pub struct Session {
     pub other_fit: RwSignal<Option<Arc<Analysis>>>,
     /// What gave each earlier result, the latest last. An earlier input stays only for its edits.
     history: RwSignal<Vec<(Opened, Settings)>, LocalStorage>,
+    /// As it was when the result on screen arrived, to go back to if a job fails.
+    shown_history: StoredValue<Vec<(Opened, Settings)>, LocalStorage>,
     /// The running job's, or else the result's.
     pub settings: RwSignal<Settings>,
     pub calibration: RwSignal<Calibration>,
@@ -76,6 +78,7 @@ impl Session {
             }),
             other_fit: RwSignal::new(None),
             history: RwSignal::new_local(Vec::new()),
+            shown_history: StoredValue::new_local(Vec::new()),
             settings: RwSignal::default(),
             calibration,
             job: RwSignal::new(None),
@@ -131,14 +134,19 @@ impl Session {
             analysis.carry_edits(&before, &mut settings);
         }
         if settings != before {
-            self.settings.set(settings.clone());
-            self.start(None, async move |worker, progress| {
-                let fits = self.fit(&opened, settings, worker, progress).await?;
-                self.history.write().extend(self.on_screen());
-                self.show_fits(fits);
-                Ok(())
-            });
+            if self.analysis.read_untracked().is_some() {
+                self.history.write().push((opened.clone(), before));
+            }
+            self.refit(opened, settings);
         }
+    }
+
+    fn refit(self, opened: Opened, settings: Settings) {
+        self.settings.set(settings.clone());
+        self.start(None, async move |worker, progress| {
+            self.show_fits(self.fit(&opened, settings, worker, progress).await?);
+            Ok(())
+        });
     }
 
     /// Where [`Self::undo`] leads, if anywhere: to an earlier input's title, or `None` within this one.
@@ -152,16 +160,15 @@ impl Session {
         let Some((opened, settings)) = self.history.read_untracked().last().cloned() else {
             return;
         };
-        let title = untrack(|| self.undo_target()).flatten();
-        self.start(title.clone(), async move |worker, progress| {
-            let fits = self.fit(&opened, settings, worker, progress).await?;
-            let mut history = self.history.get_untracked();
-            history.pop();
-            if title.is_some() {
-                self.show(opened, Some(fits.0.clone()));
-            }
-            self.history.set(history);
-            self.show_fits(fits);
+        let Some(title) = untrack(|| self.undo_target()).flatten() else {
+            self.history.write().pop();
+            return self.refit(opened, settings);
+        };
+        self.start(Some(title), async move |worker, progress| {
+            worker.open(&opened.input).await?;
+            let analysis = worker.analyse(settings, progress).await?;
+            self.shown_history.write_value().pop();
+            self.show(opened, Some(analysis));
             Ok(())
         });
     }
@@ -207,6 +214,7 @@ impl Session {
     }
 
     fn show_fits(self, (analysis, other): (Analysis, Option<Analysis>)) {
+        self.shown_history.set_value(self.history.get_untracked());
         self.analysis.set(Some(Arc::new(analysis)));
         self.other_fit.update(|shown| *shown = shown.take().and(other.map(Arc::new)));
     }
@@ -229,12 +237,13 @@ impl Session {
         let capture_fps =
             matches!(*opened.input, Input::Sample(_)).then_some(kymotract::simulate::CAPTURE_FPS);
         let (left, shown) = (self.on_screen(), self.opened.get_untracked());
-        self.history.update(|history| {
+        self.shown_history.update_value(|history| {
             history.retain(|(earlier, _)| {
                 shown.as_ref().is_some_and(|shown| !Rc::ptr_eq(&earlier.input, &shown.input))
             });
             history.extend(left.filter(|(_, settings)| !settings.edits.is_empty()));
         });
+        self.history.set(self.shown_history.get_value());
         self.other_fit.set(None);
         // One recording's rate and scale say nothing about the next one's.
         self.calibration.set(Calibration { capture_fps, mm_per_px: None });
@@ -248,6 +257,7 @@ impl Session {
 
     fn settle(self) {
         self.job.set(None);
+        self.history.set(self.shown_history.get_value());
         if let Some(analysis) = self.analysis.get_untracked() {
             self.settings.set(analysis.settings.clone());
         }

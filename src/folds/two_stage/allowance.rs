@@ -30,6 +30,8 @@ pub struct Circumstances {
     pub is_in_step: bool,
     pub period_frames: f32,
     pub open_quotient: f32,
+    /// The narrowest width, over the swing of the width.
+    pub gap: f32,
     /// Between the folds, in the logs of their natural frequencies and of their scales.
     pub asymmetry: [f32; 2],
     /// How far the cycle is from the window's mean cycle, and that from any limit cycle, in swings.
@@ -52,11 +54,13 @@ impl Allowance {
             wall_misfit,
             ..
         } = circumstances;
+        let unseen = (0.5 - open_quotient).max(0.0);
         // Each adds to every allowance, in the shares given below.
         let troubles = [
             if circumstances.is_in_step { 0.0 } else { 0.36 },
             6.0 / (period_frames * period_frames),
-            1.4 * (0.5 - open_quotient).max(0.0),
+            10.0 * unseen * unseen,
+            (0.08 * circumstances.gap).sqrt().min(0.45),
             0.5 * straying,
             libm::hypotf(circumstances.asymmetry[0], 0.3 * circumstances.asymmetry[1]).min(0.15),
             shape_misfit,

@@ -14,7 +14,7 @@ use crate::base::stats::mean;
 use crate::folds::kalman::{self, BLOCKS, MEMBERS, Row, moments, row};
 use crate::folds::model::{FourEdges, both};
 use crate::folds::scores::{SHUT_SHARE, closed_frames};
-use crate::folds::{CycleFit, Estimate, FrameFit, Parameter};
+use crate::folds::{CycleFit, Estimate, FrameFit, MIN_FRAMES_PER_CYCLE, Parameter};
 use crate::kymogram::Cycle;
 
 /// The log of high over low in the 90% prior interval of f, τ and ξ. That of f is the paper's.
@@ -24,6 +24,8 @@ pub const PRIOR_LOG_WIDTHS: [f32; 3] =
 const KEPT_VARIANCE: f32 = 0.4;
 /// No limit cycle is like a mean cycle that it misses by more than this share of the swing.
 const MAX_SHAPE_MISFIT: f32 = 0.12;
+/// Nor does the tracker fit a cycle whose edges it misses by more than this share of the peak.
+const MAX_EDGE_MISFIT: f32 = 0.15;
 
 fn rms(values: impl Iterator<Item = f32>) -> Option<f32> {
     mean(values.map(|value| f64::from(value * value))).map(|square| square.sqrt() as f32)
@@ -91,6 +93,8 @@ impl<'a> Summary<'a> {
     ) -> (CycleFit, Vec<FrameFit>) {
         let peak_px = 0.5 * cycle.peak_width_px.max(0.5);
         let error_px = self.error_px(cycle.frames.clone(), smoothed);
+        let [trough_px, _] = self.stretch.width_range_px(cycle);
+        let edge_misfit = self.scatter.beyond_noise_px(error_px) / peak_px;
         let allowances = both(|side| {
             Allowance::under(Circumstances {
                 uses_wall: self.uses_wall[side],
@@ -98,10 +102,11 @@ impl<'a> Summary<'a> {
                 is_in_step: self.stretch.is_in_step(),
                 period_frames: cycle.period_frames as f32,
                 open_quotient: if cycle.is_whole { cycle.open_quotient() as f32 } else { 1.0 },
+                gap: trough_px / (2.0 * peak_px - trough_px).max(0.1),
                 straying: self.scatter.straying(cycle),
                 shape_misfit: self.shape_misfit,
                 asymmetry: self.asymmetry,
-                edge_misfit: self.scatter.beyond_noise_px(error_px) / peak_px,
+                edge_misfit,
             })
         });
         let frames = (cycle.frames.clone().zip(smoothed).zip(outlook.forecast_px))
@@ -123,11 +128,13 @@ impl<'a> Summary<'a> {
                 Estimate { interval: log.map(libm::expf), best: libm::expf(best) }
             })
         });
+        let is_well_seen = cycle.is_whole && cycle.period_frames >= MIN_FRAMES_PER_CYCLE;
         let fit = CycleFit {
             parameters,
             effective_particles: MEMBERS as f32,
             is_locking_in: false,
-            is_poor: self.shape_misfit > MAX_SHAPE_MISFIT,
+            is_poor: self.shape_misfit > MAX_SHAPE_MISFIT
+                || (is_well_seen && edge_misfit > MAX_EDGE_MISFIT),
             closed_frames: closed_frames(&widths, SHUT_SHARE * 2.0 * peak_px),
             closed_share_reach: Some(std::array::from_fn(|k| {
                 interval(

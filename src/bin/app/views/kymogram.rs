@@ -4,11 +4,14 @@ use kymotract::base::number::significant;
 use kymotract::figures::{KymogramFigure, Layer, Layers, Scene, columns_in_view, draw_flow};
 use kymotract::job::{FrameRange, Place};
 use kymotract::kymogram::Side;
+use kymotract::project::cautions;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlInputElement;
 
 use super::comparison::Comparison;
 use super::plots::{Pen, Span, TimePlot};
-use crate::session::Session;
+use crate::session::{Session, Tab};
 use crate::timeline::Timeline;
 
 #[component]
@@ -54,23 +57,12 @@ pub fn KymogramCard() -> impl IntoView {
             </label>
         }
     };
-    let caution = move || {
-        let report = session.report.get()?;
-        let text = match report.ete {
-            None => "Too few cycles to judge the fit. Do not rely on the hidden edges.",
-            Some(_) if report.fits_poorly => {
-                "The model fits this recording poorly. Do not rely on the fitted edges; see the notes."
-            }
-            Some(_) if !report.poor_fit.is_empty() => {
-                "The model fits poorly in the frames shaded red. Do not rely on the fitted edges there."
-            }
-            Some(_) => return None,
-        };
-        Some(view! { <p class="caution">{text}</p> })
+    let cautions = move || {
+        let texts = cautions(session.report.read().as_ref()?);
+        Some(texts.into_iter().map(|text| view! { <p class="caution">{text}</p> }).collect_view())
     };
     view! {
         <section class="card" aria-label="Kymogram">
-            {caution}
             <div class="toolbar">
                 <div class="chips" role="group" aria-label="Layers that were seen">
                     <span>"Seen"</span> {Layer::SEEN.map(chip)}
@@ -96,6 +88,8 @@ pub fn KymogramCard() -> impl IntoView {
                 <ZoomButtons />
             </div>
             <Tools tool />
+            // Below the plot, so that one that appears does not move it from under the pen.
+            {cautions}
             <Show when=move || is_compared.get()><Comparison layers whole_line /></Show>
             <TimePlot
                 class="flow"
@@ -133,6 +127,18 @@ fn Tools(tool: RwSignal<Tool>) -> impl IntoView {
         Tool::Correct => "Click or draw where a fold's edge really is. The model is fitted again.",
         Tool::Exclude => "Drag across the frames to leave out. The model is fitted again.",
     };
+    let keys = window_event_listener(leptos::ev::keydown, move |event| {
+        let is_typing = event.target().is_some_and(|target| {
+            target.dyn_ref::<HtmlInputElement>().is_some_and(|input| input.type_() == "text")
+        });
+        let is_undo =
+            (event.ctrl_key() || event.meta_key()) && !event.shift_key() && event.key() == "z";
+        if is_undo && !is_typing && session.tab.get_untracked() == Tab::Folds {
+            event.prevent_default();
+            session.undo();
+        }
+    });
+    on_cleanup(move || keys.remove());
     let undo_label = move || {
         session
             .undo_target()
@@ -147,7 +153,7 @@ fn Tools(tool: RwSignal<Tool>) -> impl IntoView {
             <p class="readout">{hint}</p>
             <button
                 title="Take back the last edit or change of settings"
-                disabled=move || session.undo_target().is_none() || session.job.read().is_some()
+                disabled=move || session.undo_target().is_none()
                 on:click=move |_| session.undo()
             >
                 {undo_label}
