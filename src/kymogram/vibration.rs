@@ -30,9 +30,9 @@ impl Vibration {
             contours.iter().map(|c| c.map_or(0.0, |[left, right]| left - right)).collect();
         let edges_px = unbroken_edges(contours, &width_px);
         let speeds = edges_px.each_ref().map(|edge_px| speed(edge_px, kept));
-        let fold_stretches = [0, 1].map(|side| {
-            let moves = speeds[side] > STILL_SHARE * speeds[1 - side];
-            let own = moves.then(|| stretches_within(&edges_px[side], &width_px, kept).ok());
+        let moves = |side: usize| speeds[side] > STILL_SHARE * speeds[1 - side];
+        let mut fold_stretches = [0, 1].map(|side| {
+            let own = moves(side).then(|| stretches_within(&edges_px[side], &width_px, kept).ok());
             own.flatten().unwrap_or_default()
         });
         let f0_of = |stretches: &Vec<Vec<Cycle>>| f0_cycles_per_frame(stretches.iter().flatten());
@@ -63,6 +63,16 @@ impl Vibration {
             Err(error) if is_in_step => return Err(error),
             _ => livelier.clone(),
         };
+        // A short or noisy edge may show no period alone, and yet keep time with the other.
+        if agreement(&edges_px, stretches.iter().flatten()) > IN_STEP_CORRELATIONS[1] {
+            for (_, own) in fold_stretches
+                .iter_mut()
+                .enumerate()
+                .filter(|(side, own)| moves(*side) && own.is_empty())
+            {
+                own.clone_from(&stretches);
+            }
+        }
         Ok(Self { stretches, fold_stretches, is_in_step })
     }
 }

@@ -14,6 +14,9 @@ use crate::base::stats::{best_by, interpolate, largest, quantile, smallest};
 const BATCH_CYCLES: usize = 24;
 /// The step at the border, and the wall's darkening, as shares of that from lumen to fold.
 const MIN_STEP_SHARE: f32 = 0.1;
+/// Likewise in units of the noise, and in grey levels.
+const MIN_STEP_NOISES: f32 = 2.5;
+const MIN_STEP_LEVELS: f32 = 5.0;
 /// A nearer border cannot be told from the blur of the visible edge.
 const MIN_WALL_PX: f32 = 2.0;
 const GLINT_PX: usize = 3;
@@ -82,8 +85,13 @@ impl<'a> Fold<'a> {
         fold.surface = (0..surface.len())
             .map(|px| smallest(surface[px..].iter().take(GLINT_PX).copied()))
             .collect();
+        let outermost_px = fold.surface.len() as f32;
+        let flicker = opening.windows(2).map(|pair| {
+            (fold.level(pair[0], outermost_px) - fold.level(pair[1], outermost_px)).abs()
+        });
+        let least_step = (MIN_STEP_NOISES * quantile(flicker, 0.5)?).max(MIN_STEP_LEVELS);
         fold.least_step =
-            (MIN_STEP_SHARE * (interpolate(&fold.surface, peak_px) - lumen_level)).max(5.0);
+            least_step.max(MIN_STEP_SHARE * (interpolate(&fold.surface, peak_px) - lumen_level));
         Some(fold)
     }
 
