@@ -245,6 +245,11 @@ fn fold_report(
         }
     });
     let f0_cycles_per_frame = cues.fold_f0_cycles_per_frame[side as usize];
+    // A fold that is out of step crosses once in each of its own cycles.
+    let cycles: Vec<_> = match (&cues.own_cycles, verdict.ete) {
+        (Some(own), Some(_)) => own[side as usize].iter().filter(|cycle| cycle.is_whole).collect(),
+        _ => fit.scored(cues).map(|(cycle, _)| cycle).collect(),
+    };
     let peak_px = mean(cues.whole_cycles().map(|cycle| cues.peak_px(cycle, side).into()));
     FoldReport {
         f0_cycles_per_frame,
@@ -252,7 +257,7 @@ fn fold_report(
         peak_px,
         peak_mm: peak_px.and_then(|px| calibration.mm(px)),
         ece: mean(
-            fit.scored(cues).filter_map(|(cycle, _)| edge_crossing_error(cues, fit, cycle, side)),
+            cycles.into_iter().filter_map(|cycle| edge_crossing_error(cues, fit, cycle, side)),
         ),
         natural_frequency_cycles_per_frame: frequency,
         natural_frequency_hz: calibration.hz(1.0).map(|fps| frequency.times(fps)),
