@@ -7,7 +7,7 @@ use super::Scene;
 use super::plot::{Axis, Drawn, Key, Plot, Stroke};
 use crate::base::stats::{largest, smallest};
 use crate::folds::{FrameFit, Interval, Parameter};
-use crate::kymogram::Side;
+use crate::kymogram::{Side, frames_of};
 
 /// The unbroken runs of fitted frames in view.
 pub(super) fn fitted_runs<'a>(scene: &Scene<'a>) -> Vec<Vec<(usize, &'a FrameFit)>> {
@@ -63,13 +63,15 @@ pub fn draw_parameter<B: DrawingBackend>(
         for cycles in &cues.stretches {
             let mut trace: Vec<(f64, Interval)> = (cycles.iter().zip(&mut fits))
                 .map(|(cycle, fit)| {
-                    let middle = (cycle.frames.start + cycle.frames.end - 1) as f64 / 2.0;
-                    (middle, fit.parameters[parameter as usize][side as usize].interval)
+                    (
+                        cycle.middle_frame(),
+                        fit.parameters[parameter as usize][side as usize].interval,
+                    )
                 })
                 .collect();
-            trace.insert(0, (cycles[0].frames.start as f64 - 0.5, trace[0].1));
-            trace
-                .push((cycles[cycles.len() - 1].frames.end as f64 - 0.5, trace[trace.len() - 1].1));
+            let frames = frames_of(cycles);
+            trace.insert(0, (frames.start as f64 - 0.5, trace[0].1));
+            trace.push((frames.end as f64 - 0.5, trace[trace.len() - 1].1));
             draw_trace(plot, trace.into_iter(), scene.theme.sides[side as usize])?;
         }
     }

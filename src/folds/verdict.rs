@@ -24,47 +24,37 @@ pub struct Verdict<'a> {
     cues: &'a Cues,
     fit: &'a Fit,
     pub ete: Option<f64>,
+    /// Over the recording as a whole.
+    pub fits_poorly: bool,
+    can_identify: bool,
 }
 
 impl<'a> Verdict<'a> {
     pub fn new(cues: &'a Cues, fit: &'a Fit) -> Self {
-        Self {
+        let ete = edge_tracking_error(
             cues,
             fit,
-            ete: edge_tracking_error(
-                cues,
-                fit,
-                Curves::Fitted,
-                fit.scored(cues).map(|(cycle, _)| cycle),
-            ),
-        }
+            Curves::Fitted,
+            fit.scored(cues).map(|(cycle, _)| cycle),
+        );
+        let poor = fit.cycles.iter().filter(|fit| fit.is_poor).count();
+        let fits_poorly =
+            ete.is_some_and(|ete| ete > WORST_PUBLISHED_ETE) || 2 * poor > fit.cycles.len();
+        let can_identify = ete.is_some()
+            && !fits_poorly
+            && cues.f0_cycles_per_frame().recip() >= MIN_FRAMES_PER_CYCLE;
+        Self { cues, fit, ete, fits_poorly, can_identify }
     }
 
-    /// Over the recording as a whole.
-    pub fn fits_poorly(&self) -> bool {
-        let poor = self.fit.cycles.iter().filter(|fit| fit.is_poor).count();
-        self.ete.is_some_and(|ete| ete > WORST_PUBLISHED_ETE) || 2 * poor > self.fit.cycles.len()
+    /// Whether the fold moves, the model fits, and the data have halved the prior's interval.
+    pub fn identifies(&self, parameter: Parameter, side: Side, interval: Interval) -> bool {
+        self.can_identify
+            && self.cues.fold_f0_cycles_per_frame[side as usize].is_some()
+            && libm::logf(interval.high / interval.low)
+                < 0.5 * self.fit.prior_log_widths[parameter as usize]
     }
 
-    fn can_identify(&self) -> bool {
-        self.ete.is_some()
-            && !self.fits_poorly()
-            && self.cues.f0_cycles_per_frame().recip() >= MIN_FRAMES_PER_CYCLE
-    }
-
-    /// A test of whether the fold moves, the model fits, and the data have halved the prior's interval.
-    pub fn identifies(&self) -> impl Fn(Parameter, Side, Interval) -> bool {
-        let can_identify = self.can_identify();
-        move |parameter, side, interval| {
-            can_identify
-                && self.cues.fold_f0_cycles_per_frame[side as usize].is_some()
-                && libm::logf(interval.high / interval.low)
-                    < 0.5 * self.fit.prior_log_widths[parameter as usize]
-        }
-    }
-
-    pub fn identifies_share(&self) -> impl Fn(Interval) -> bool {
-        let can_identify = self.can_identify();
-        move |interval| can_identify && interval.high - interval.low < MAX_SHARE_WIDTH
+    pub fn identifies_share(&self, interval: Interval) -> bool {
+        self.can_identify && interval.high - interval.low < MAX_SHARE_WIDTH
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::cycles::{Cycle, f0_cycles_per_frame};
 use super::two_pitches::two_pitches;
-use super::vibration::Vibration;
+use super::vibration::{Vibration, f0_of};
 use crate::Result;
 use crate::base::stats::{largest, mean, smallest, weighted_mean};
 
@@ -237,8 +237,7 @@ fn fold_f0s(
     kept: &[Range<usize>],
     vibration: &Vibration,
 ) -> [Option<f64>; 2] {
-    let f0_of = |stretches: &Vec<Vec<Cycle>>| f0_cycles_per_frame(stretches.iter().flatten());
-    let own = vibration.fold_stretches.each_ref().map(f0_of);
+    let own = vibration.fold_stretches.each_ref().map(|own| f0_of(own));
     let Some(shared) = f0_of(&vibration.stretches).filter(|_| vibration.is_in_step) else {
         return own;
     };

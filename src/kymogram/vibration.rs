@@ -35,8 +35,7 @@ impl Vibration {
             let own = moves(side).then(|| stretches_within(&edges_px[side], &width_px, kept).ok());
             own.flatten().unwrap_or_default()
         });
-        let f0_of = |stretches: &Vec<Vec<Cycle>>| f0_cycles_per_frame(stretches.iter().flatten());
-        let [low, high] = match fold_stretches.each_ref().map(f0_of) {
+        let [low, high] = match fold_stretches.each_ref().map(|own| f0_of(own)) {
             [Some(left), Some(right)] => [left.min(right), left.max(right)],
             _ => [0.0; 2],
         };
@@ -77,6 +76,10 @@ impl Vibration {
     }
 }
 
+pub fn f0_of(stretches: &[Vec<Cycle>]) -> Option<f64> {
+    f0_cycles_per_frame(stretches.iter().flatten())
+}
+
 /// Each edge, outward. While the folds touch, it runs from where they met to where they part.
 fn unbroken_edges(contours: &[Contour], width_px: &[f32]) -> [Vec<f32>; 2] {
     let open =
@@ -105,7 +108,7 @@ fn unbroken_edges(contours: &[Contour], width_px: &[f32]) -> [Vec<f32>; 2] {
     })
 }
 
-/// The RMS change over two frames, less what white noise would add.
+/// The root of the summed squared changes over two frames, less what white noise would add.
 fn speed(edge_px: &[f32], kept: &[Range<usize>]) -> f32 {
     let runs = kept.iter().flat_map(|run| edge_px[run.clone()].windows(3));
     let change = |a: f32, b: f32| f64::from((a - b) * (a - b));

@@ -128,10 +128,7 @@ impl Report {
         let peak_width_px = mean(cues.whole_cycles().map(|cycle| cycle.peak_width_px.into()));
         let has_intervals = analysis.settings.fit.method != Method::Paper;
         let shares = closed_shares(fit.settled(cues)).map(|share| {
-            share.map(|interval| Share {
-                interval,
-                identified: verdict.identifies_share()(interval),
-            })
+            share.map(|interval| Share { interval, identified: verdict.identifies_share(interval) })
         });
         let [model_rcp, rcp_d, rcp_e, rcp_f] = shares.map(|share| {
             share
@@ -180,7 +177,7 @@ impl Report {
             ete: verdict.ete,
             forecast_ete: edge_tracking_error(cues, fit, Curves::Forecast, scored()),
             sinusoid_ete: sinusoid_error(cues, scored()),
-            fits_poorly: verdict.fits_poorly(),
+            fits_poorly: verdict.fits_poorly,
             poor_fit: fit.poor_frames(cues).into_iter().map(in_input).collect(),
             wall: wall_report(analysis),
             left,
@@ -235,7 +232,7 @@ fn fold_report(
     let Analysis { cues, fit, .. } = analysis;
     let [frequency, lag_cycles, upper_gain] = Parameter::ALL.map(|parameter| {
         let Estimate { interval, best } = fit.overall(cues, parameter, side);
-        let identified = verdict.identifies()(parameter, side, interval);
+        let identified = verdict.identifies(parameter, side, interval);
         Posterior {
             estimate: interval.estimate,
             low: interval.low,

@@ -96,7 +96,6 @@ pub fn edges_csv(analysis: &Analysis, calibration: Calibration) -> String {
 /// A row for each cycle.
 pub fn cycles_csv(analysis: &Analysis, calibration: Calibration) -> String {
     let (mut csv, verdict) = (Csv::default(), Verdict::new(&analysis.cues, &analysis.fit));
-    let (identifies, identifies_share) = (verdict.identifies(), verdict.identifies_share());
     let cycles = analysis.cues.cycles().zip(&analysis.fit.cycles).zip(is_scored(&analysis.cues));
     for (number, ((cycle, fit), is_scored)) in cycles.enumerate() {
         csv.cell(format_args!("cycle"), Some(number));
@@ -116,7 +115,7 @@ pub fn cycles_csv(analysis: &Analysis, calibration: Calibration) -> String {
             csv.number(format_args!("rcp_{phase}_high"), interval.map(|share| share.high));
             csv.flag(
                 format_args!("rcp_{phase}_identified"),
-                !is_poor && interval.is_some_and(&identifies_share),
+                !is_poor && interval.is_some_and(|share| verdict.identifies_share(share)),
             );
         }
         for (side, parameter) in
@@ -124,7 +123,7 @@ pub fn cycles_csv(analysis: &Analysis, calibration: Calibration) -> String {
         {
             let interval = fit.parameters[parameter as usize][side as usize].interval;
             let is_identified =
-                !is_poor && !fit.is_locking_in && identifies(parameter, side, interval);
+                !is_poor && !fit.is_locking_in && verdict.identifies(parameter, side, interval);
             csv.flag(
                 format_args!("{}_{}_identified", side.name(), QUANTITIES[parameter as usize]),
                 is_identified,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clock::Clock;
-use crate::base::stats::{best_by, piecewise_linear, smooth_trend, weighted_mean};
+use crate::base::stats::{best_by, piecewise_linear, smallest, smooth_trend, weighted_mean};
 use crate::kymogram::{Cues, Cycle, DRIFT_CYCLES, Level, frames_of};
 
 /// What one frame shows, with the drift taken out.
@@ -78,7 +78,7 @@ impl<'a> Stretch<'a> {
 
     pub fn sight(&self, frame: usize) -> Sight {
         let (edges_px, drift_px) = (self.cues.edges_px[frame], self.drift_px(frame));
-        if edges_px[0] + edges_px[1] <= 0.0 {
+        if self.cues.width_px(frame) <= 0.0 {
             return Sight::Shut;
         }
         Sight::Open([0, 1].map(|side| Edge {
@@ -95,9 +95,8 @@ impl<'a> Stretch<'a> {
 
     /// The narrowest and the widest that the glottis is in a cycle.
     pub fn width_range_px(&self, cycle: &Cycle) -> [f32; 2] {
-        let widths =
-            self.cues.edges_px[cycle.frames.clone()].iter().map(|[left, right]| left + right);
-        [crate::base::stats::smallest(widths).max(0.0), cycle.peak_width_px]
+        let widths = cycle.frames.clone().map(|frame| self.cues.width_px(frame));
+        [smallest(widths).max(0.0), cycle.peak_width_px]
     }
 }
 
